@@ -1,0 +1,1 @@
+"""What surrounds the scores: intake, the nbgrader gradebook, LMS formats and reports."""

@@ -1,0 +1,1 @@
+"""Course definitions, result records and notebook reading. Nothing here imports torch."""

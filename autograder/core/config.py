@@ -1,0 +1,177 @@
+"""The schemas of `course.yml` and `exercises.yml`, and errors that name the file and the key."""
+
+import difflib
+import re
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Any, TypeVar, get_args
+from zoneinfo import ZoneInfo
+
+import yaml
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
+
+from autograder.core.errors import CourseError
+from autograder.core.files import decode_text
+
+FORMAT = 1
+
+
+def _moment(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    # A bare date means the end of that day; a bare number must not pass as a Unix time.
+    text = f"{value} 23:59:59" if re.fullmatch(r"\d{4}-\d\d-\d\d", value) else value
+    try:
+        if not re.match(r"\d{4}-\d\d-\d\d[ T]\d\d:", text):
+            raise ValueError(text)
+        return datetime.fromisoformat(text)
+    except ValueError:
+        raise ValueError("write the date as 2027-01-22 23:59, with the year first") from None
+
+
+def _zone(name: str) -> str:
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise ValueError("use a time zone name such as Europe/Berlin or UTC") from None
+    return name
+
+
+def _known_format(version: int) -> int:
+    if version != FORMAT:
+        raise ValueError(f"this version reads format {FORMAT}; upgrade attention-course")
+    return version
+
+
+Moment = Annotated[datetime, BeforeValidator(_moment)]
+LessonId = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")]
+Name = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$", max_length=50)]
+
+
+class Schema(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_means_default(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        return {k: v for k, v in data.items() if v != "" or k not in cls.model_fields}
+
+
+class Limits(Schema):
+    call_seconds: float = Field(5, gt=0)
+    scratch_seconds: float = Field(1, gt=0)
+    memory_mb: int = Field(2048, ge=128)
+
+
+class LatePolicy(Schema):
+    percent_per_day: float = Field(0, ge=0, le=100)
+    max_percent: float = Field(100, ge=0, le=100)
+    grace_minutes: float = Field(0, ge=0)
+
+
+class CourseConfig(Schema):
+    format: Annotated[int, AfterValidator(_known_format)] = FORMAT
+    title: str
+    lessons: list[LessonId] = Field(min_length=1)
+    limits: Limits = Limits()
+    timezone: Annotated[str, AfterValidator(_zone)] = "UTC"
+    due: dict[str, Moment] = {}
+    late: LatePolicy = LatePolicy()
+    extensions: dict[str, dict[str, Moment]] = {}
+
+    @model_validator(mode="after")
+    def _lessons_exist(self) -> "CourseConfig":
+        for lesson in self.lessons:
+            if self.lessons.count(lesson) > 1:
+                raise ValueError(f"lessons: {lesson} is listed twice; remove one")
+        tables = {"due": self.due} | {f"extensions.{s}": d for s, d in self.extensions.items()}
+        for key, table in tables.items():
+            for lesson in table:
+                if lesson not in self.lessons:
+                    hint = suggest(lesson, self.lessons)
+                    raise ValueError(f"{key}.{lesson}: there is no such lesson. {hint}")
+        return self
+
+
+class ExerciseConfig(Schema):
+    points: float = Field(gt=0)
+    needs: list[Name] = []
+    forbidden: list[str] = []
+    hints: list[str] = Field(min_length=3, max_length=3)
+
+
+class LessonConfig(Schema):
+    title: str
+    uses: list[Name] = []
+    written_points: float = Field(2, gt=0)
+    exercises: dict[Name, ExerciseConfig] = Field(min_length=1)
+
+
+def suggest(word: str, choices: list[str]) -> str:
+    """A sentence that offers the closest choice, or else all of them."""
+    close = difflib.get_close_matches(word, choices, n=1)
+    return f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(choices)}."
+
+
+class _TextLoader(yaml.BaseLoader):
+    """Keeps every scalar as text, so that a student id such as 007 or `no` survives."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                problem = f"the key {key.value} appears twice; keep one"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
+S = TypeVar("S", bound=Schema)
+
+
+def load_config(path: Path, schema: type[S]) -> S:
+    try:
+        data = yaml.load(decode_text(path.read_bytes())[0], _TextLoader)
+    except OSError as error:
+        raise CourseError(f"{path}: can't be read ({error.strerror}).") from None
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else "?"
+        tabs = " Indent with spaces, not tabs." if "\\t" in str(error.problem) else ""
+        raise CourseError(f"{path}, line {line}: not valid YAML: {error.problem}.{tabs}") from None
+    except yaml.YAMLError as error:
+        raise CourseError(f"{path}: not valid YAML: {error}") from None
+    if not isinstance(data, dict):
+        raise CourseError(f"{path}: expected keys and values, such as `title: My course`.")
+    try:
+        return schema.model_validate(data)
+    except ValidationError as error:
+        problems = (f"{path}: {_explain(schema, item)}" for item in error.errors())
+        raise CourseError("\n".join(problems)) from None
+
+
+def _explain(schema: type[Schema], error: Any) -> str:
+    key = ".".join(map(str, error["loc"]))
+    reason = error["msg"].removeprefix("Value error, ")
+    if error["type"] == "extra_forbidden":
+        known = _keys_at(schema, error["loc"][:-1])
+        return f"{key}: unknown key. {suggest(str(error['loc'][-1]), known)}"
+    if error["type"] == "missing":
+        return f"{key}: this key is required; add it."
+    return f"{key}: {reason} (found {error['input']!r})." if key else reason
+
+
+def _keys_at(schema: Any, location: tuple[Any, ...]) -> list[str]:
+    for part in location:
+        fields = getattr(schema, "model_fields", None)
+        schema = fields[part].annotation if fields else get_args(schema)[-1]
+    return list(schema.model_fields)

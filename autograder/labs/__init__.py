@@ -1,0 +1,1 @@
+"""What lessons import to show things: toy data, training loops, plots and explorers."""
