@@ -1,0 +1,151 @@
+"""The files to grade in one student's submission, unpacked within limits."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from datetime import UTC
+from pathlib import Path
+
+from autograder.classroom.late import parse_time
+from autograder.classroom.listing import Entry, Scratch, list_zip, open_zip, unpacked_size
+from autograder.classroom.text import some
+from autograder.core.errors import Unreadable
+from autograder.core.files import decode_text
+from autograder.core.results import HandIn
+
+MAX_STUDENT_ENTRIES = 100_000
+MAX_STUDENT_BYTES = 500 * 2**20
+MAX_STUDENT_FILES = 200
+MAX_ZIP_NESTING = 3
+
+WORK = (".ipynb", ".py", ".zip")
+_LAYERS = ("core", "checking", "student", "labs", "cli")
+
+
+@dataclass(frozen=True)
+class Owner:
+    student: str
+    name: str | None = None
+    marked_late: bool = False
+    attempt: int = 0
+    # An LMS names its files itself, so a timestamp.txt there is the student's own word.
+    from_lms: bool = False
+
+
+class Unpacker:
+    def __init__(self, lessons: list[str], scratch: Scratch) -> None:
+        self.lessons = lessons
+        self.scratch = scratch
+
+    def small_text(self, entry: Entry) -> str:
+        try:
+            if entry.kind == "file" and entry.size < 2**16:
+                return decode_text(self.scratch.fetch(entry).read_bytes())[0]
+        except (Unreadable, OSError):
+            pass
+        return ""
+
+    def hand_ins(self, owner: Owner, entries: list[Entry], label: str) -> Iterator[HandIn]:
+        """At least one record: the files to grade, or else why there are none."""
+        blank = HandIn(
+            owner.student,
+            label,
+            self.scratch.folder,
+            owner.name,
+            marked_late=owner.marked_late,
+            attempt=owner.attempt,
+        )
+        stamps = {e.parts[:-1]: e for e in entries if e.name == "timestamp.txt"}
+        try:
+            with ExitStack() as zips:
+                found = list(self._work(entries, zips, _Budget()))
+                if not found:
+                    raise Unreadable(_no_notebook(entries))
+                if len(found) > MAX_STUDENT_FILES:
+                    found = [pair for pair in found if pair[0].suffix != ".py"]
+                if not 0 < len(found) <= MAX_STUDENT_FILES:
+                    raise Unreadable(
+                        f"The submission has more than {MAX_STUDENT_FILES} notebooks and scripts. "
+                        "Hand in the course's notebooks alone."
+                    )
+                files = [self._hand_in(blank, *pair) for pair in found]
+        except Unreadable as error:
+            yield replace(blank, path=self.scratch.nothing(), problem=str(error))
+            return
+        for (entry, _), file in zip(found, files, strict=True):
+            above = (entry.parts[:n] for n in range(len(entry.parts)))
+            # nbgrader writes the stamp at the top of a submission; a deeper one is the student's.
+            stamp = next((stamps[parts] for parts in above if parts in stamps), None)
+            yield file if owner.from_lms else self._dated(file, stamp)
+
+    def _work(
+        self, entries: list[Entry], zips: ExitStack, budget: "_Budget", nesting: int = 0
+    ) -> Iterator[tuple[Entry, str | None]]:
+        """The notebooks and scripts among `entries`, and each zip that failed with its cause."""
+        wanted = [e for e in entries if e.suffix in WORK and not self._is_course_code(e)]
+        budget.spend(wanted)
+        real = {entry.path for entry in wanted if entry.kind == "file"}
+        for entry in wanted:
+            if entry.kind == "link" and entry.path and Path(os.path.realpath(entry.path)) in real:
+                continue
+            if entry.suffix != ".zip":
+                yield entry, None
+                continue
+            try:
+                if nesting >= MAX_ZIP_NESTING:
+                    raise Unreadable(f"Zips nest more than {MAX_ZIP_NESTING} deep. Pack it once.")
+                archive = zips.enter_context(open_zip(self.scratch.fetch(entry)))
+                inside = list_zip(archive, MAX_STUDENT_ENTRIES, entry.parts)
+                yield from self._work(inside, zips, budget, nesting + 1)
+            except Unreadable as error:
+                yield entry, str(error)
+
+    def _is_course_code(self, entry: Entry) -> bool:
+        """Students who hand in their whole folder hand in our stand-ins with it."""
+        pairs = zip(entry.parts, entry.parts[1:], strict=False)
+        return entry.suffix == ".py" and any(
+            (a == "source" and b in self.lessons) or (a == "autograder" and b in _LAYERS)
+            for a, b in pairs
+        )
+
+    def _hand_in(self, blank: HandIn, entry: Entry, problem: str | None) -> HandIn:
+        if problem is None:
+            try:
+                return replace(blank, file=entry.label, path=self.scratch.fetch(entry))
+            except Unreadable as error:
+                problem = str(error)
+        return replace(blank, file=entry.label, path=self.scratch.nothing(), problem=problem)
+
+    def _dated(self, file: HandIn, stamp: Entry | None) -> HandIn:
+        if stamp is None:
+            return file
+        moment = parse_time(self.small_text(stamp), UTC)
+        if moment is None:
+            return replace(
+                file, notes=(f"{stamp.label} holds no readable time, so it is unknown.",)
+            )
+        return replace(file, submitted_at=moment, attempt=int(moment.timestamp()))
+
+
+class _Budget:
+    """What one student's zips may still unpack to, however they nest."""
+
+    def __init__(self) -> None:
+        self.bytes, self.zips = MAX_STUDENT_BYTES, MAX_STUDENT_FILES
+
+    def spend(self, entries: list[Entry]) -> None:
+        size, zips = unpacked_size(entries), sum(entry.suffix == ".zip" for entry in entries)
+        if size > self.bytes or zips > self.zips:
+            raise Unreadable(
+                f"The submission unpacks to more than {MAX_STUDENT_BYTES >> 20} MB or "
+                f"{MAX_STUDENT_FILES} zips. Hand in the course's notebooks alone."
+            )
+        self.bytes -= size
+        self.zips -= zips
+
+
+def _no_notebook(entries: list[Entry]) -> str:
+    names = [e.name + (" (a link)" * (e.kind == "link")) for e in entries if e.kind != "folder"]
+    found = f"only {some(names)}" if names else "the folder is empty or can't be opened"
+    return f"No notebook was handed in: {found}. Hand in the .ipynb file itself."
