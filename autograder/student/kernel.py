@@ -1,0 +1,176 @@
+"""The functions that a student calls in a notebook.
+
+Imports are late, because grading runs every set-up cell and needs almost none of this.
+"""
+
+import contextlib
+import functools
+import io
+import os
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from autograder.core.course import COURSE_VARIABLE, Course, Exercise, Lesson, find_course
+from autograder.core.errors import CourseError
+from autograder.core.results import ExerciseResult
+from autograder.student.display import heading, listing, plural, show
+
+_hints_taken: Counter[str] = Counter()
+# For each exercise that passed: the objects that it and its prerequisites were at the time.
+_passed_as: dict[str, list[Any]] = {}
+
+
+def check(name: str) -> None:
+    """Run the public checks of an exercise on your code: `check("softmax")`."""
+    if _being_graded():
+        return
+    from autograder.student import unsaved
+
+    namespace = sys._getframe(1).f_globals
+    with _never_raising():
+        exercise = _exercise(name)
+        result = _run(exercise, namespace)
+        unsaved.remember(exercise)
+        lines = [result.message.strip("\n")]
+        left = len(exercise.hints) - _hints_taken[exercise.name]
+        if result.status != "passed" and left:
+            count = plural(left, "more hint" if _hints_taken[exercise.name] else "hint")
+            lines.append(f'hint("{exercise.name}") has {count}.')
+        show(heading(exercise.name, result), "\n".join(lines), result.status)
+
+
+def hint(name: str) -> None:
+    """Show one more hint for an exercise: first a nudge, then the idea, then an outline."""
+    if _being_graded():
+        return
+    with _never_raising():
+        exercise = _exercise(name)
+        total = len(exercise.hints)
+        taken = _hints_taken[exercise.name] = min(_hints_taken[exercise.name] + 1, total)
+        # Running the cell again wipes its output, so the earlier hints are repeated.
+        lines = [f"{n}. {text.strip()}" for n, text in enumerate(exercise.hints[:taken], 1)]
+        if taken < total:
+            lines.append("Run this again for the next hint.")
+        show(f"{exercise.name}: hint {taken} of {total}", "\n".join(lines))
+
+
+def ready(*names: str) -> bool:
+    """Whether these exercises pass their checks. If not, says what the demo is waiting for."""
+    if _being_graded():
+        return False
+    namespace = sys._getframe(1).f_globals
+    with _never_raising():
+        waiting: list[str] = []
+        for exercise in map(_exercise, names):
+            if _still_passes(exercise, namespace):
+                continue
+            result = _run(exercise, namespace)
+            # A demo calls the student's own prerequisite, and not the check's stand-in for it.
+            waiting += [name for name in result.stand_ins if name in exercise.lesson.exercises]
+            if result.status != "passed":
+                waiting.append(exercise.name)
+        if waiting := list(dict.fromkeys(waiting)):
+            when = "that passes its" if len(waiting) == 1 else "they pass their"
+            print(f"This demo is waiting for {listing(waiting)}. Run it again once {when} checks.")
+        return not waiting
+    return False
+
+
+def earlier(*names: str) -> Any:
+    """Your own saved, passing answers from earlier lessons, with stand-ins for the rest.
+
+    One name gives one object, and several give a tuple.
+    """
+    from autograder.student import carry
+
+    exercises = [_exercise(name) for name in names]
+    if _being_graded():
+        found = [carry.substitute(exercise) for exercise in exercises]
+    else:
+        found = carry.bring(_course(), exercises)
+    return found[0] if len(found) == 1 else tuple(found)
+
+
+def progress() -> None:
+    """Show the state of every exercise, and the next step."""
+    if _being_graded():
+        return
+    from autograder.student import overview
+
+    namespace = sys._getframe(1).f_globals
+    with _never_raising():
+        course = _course()
+        lesson = _open_lesson(course, namespace)
+        exercises = lesson.exercises if lesson else {}
+        results = {name: _run(exercise, namespace) for name, exercise in exercises.items()}
+        show(*overview.in_notebook(course, lesson, results))
+
+
+def _being_graded() -> bool:
+    return os.environ.get("NBGRADER_EXECUTION") == "autograde"
+
+
+def _course() -> Course:
+    return _course_at(Path.cwd(), os.environ.get(COURSE_VARIABLE))
+
+
+@functools.cache
+def _course_at(_folder: Path, named: str | None) -> Course:
+    return find_course(named)
+
+
+def _exercise(name: Any) -> Exercise:
+    # Leaving out the quotes, as in check(softmax), is too natural to refuse.
+    return _course().exercise(str(getattr(name, "__name__", name)))
+
+
+def _objects(exercise: Exercise, namespace: dict[str, Any]) -> list[Any]:
+    found = [namespace.get(exercise.name)]
+    for need in exercise.needs:
+        found += _objects(exercise.lesson.exercises[need], namespace)
+    return found
+
+
+def _still_passes(exercise: Exercise, namespace: dict[str, Any]) -> bool:
+    then, now = _passed_as.get(exercise.name), _objects(exercise, namespace)
+    return then is not None and all(a is b for a, b in zip(then, now, strict=False))
+
+
+def _run(exercise: Exercise, namespace: dict[str, Any]) -> ExerciseResult:
+    from autograder.checking.local import check_exercise
+
+    _passed_as.pop(exercise.name, None)
+    result = check_exercise(exercise, namespace)
+    if result.status == "passed" and not result.stand_ins:
+        _passed_as[exercise.name] = _objects(exercise, namespace)
+    return result
+
+
+def _open_lesson(course: Course, namespace: dict[str, Any]) -> Lesson | None:
+    """The lesson whose names this notebook defines, or else whose folder it is in."""
+
+    def evidence(lesson: Lesson) -> tuple[int, bool]:
+        homes = [getattr(namespace.get(name), "__module__", "") for name in lesson.exercises]
+        return homes.count("__main__"), Path.cwd().name == lesson.id
+
+    best = max(course.lessons, key=evidence)
+    return best if any(evidence(best)) else None
+
+
+@contextlib.contextmanager
+def _never_raising() -> Iterator[None]:
+    """Under nbgrader, a traceback or any text on stderr would cost the cell's points."""
+    try:
+        with contextlib.redirect_stderr(io.StringIO()):
+            yield
+    except CourseError as error:
+        show(str(error), tone="failed")
+    except KeyboardInterrupt:
+        advice = "If the check was stuck, look in your code for a loop that never ends."
+        show("Interrupted", advice, "failed")
+    except Exception as error:
+        advice = "Restart the kernel and run the cells again. If it stays, tell your instructor."
+        show("The checker itself failed", f"{type(error).__name__}: {error}\n{advice}", "failed")

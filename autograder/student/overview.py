@@ -1,0 +1,130 @@
+"""Where a student is in the course, and what to do next."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from autograder.core.course import Course, Lesson
+from autograder.core.results import ExerciseResult
+from autograder.student import unsaved
+from autograder.student.display import MARKS, heading, indent, listing
+from autograder.student.verdicts import judge
+from autograder.student.workspace import Saved, Workspace, short
+
+WRITTEN_QUESTION = "the written question"
+
+
+@dataclass
+class Standing:
+    """How far one lesson has got."""
+
+    lesson: Lesson
+    results: dict[str, ExerciseResult]
+    saved: Saved | None = None
+    problem: str = ""
+    unsaved: list[str] = field(default_factory=list)
+
+    @property
+    def passed(self) -> int:
+        return sum(result.status == "passed" for result in self.results.values())
+
+    @property
+    def title(self) -> str:
+        return f"{self.lesson.id}: {self.passed} of {len(self.lesson.exercises)} exercises pass"
+
+    @property
+    def failing(self) -> list[str]:
+        return [name for name, result in self.results.items() if result.status == "failed"]
+
+    @property
+    def started(self) -> bool:
+        return bool(self.passed or self.failing or (self.saved and self.saved.started))
+
+    @property
+    def left(self) -> list[str]:
+        names = [name for name, result in self.results.items() if result.status != "passed"]
+        return names + ([WRITTEN_QUESTION] if self.saved and not self.saved.written else [])
+
+    @property
+    def warnings(self) -> list[str]:
+        found = [f"It can't be checked. {self.problem}"] if self.problem else []
+        if self.unsaved:
+            found.append(f"Your latest {listing(self.unsaved)} is not saved. Save the notebook.")
+        if self.saved and self.saved.rivals:
+            others = listing([path.name for path in self.saved.rivals])
+            found.append(f"{self.saved.path.name} counts, and the work in {others} does not.")
+        return found
+
+
+def assess(notebooks: list[Saved], *, fresh: bool = False) -> list[Standing]:
+    standings = []
+    for saved, verdict in zip(notebooks, judge(notebooks, fresh=fresh), strict=True):
+        results = {} if verdict.problem else verdict.results
+        standing = Standing(saved.lesson, results, saved, verdict.problem)
+        standing.unsaved = unsaved.exercises(saved)
+        standings.append(standing)
+    return standings
+
+
+def next_step(standings: list[Standing], current: Lesson | None = None) -> str:
+    # The open lesson comes first, then those after it, then what was left behind.
+    position = next((n for n, each in enumerate(standings) if each.lesson is current), 0)
+    for standing in standings[position:] + standings[:position]:
+        lesson, saved = standing.lesson, standing.saved
+        where = short(saved.path) if saved and current is None else lesson.id
+        where = "this notebook" if lesson is current else where
+        if standing.problem:
+            return f"Next: repair {where}."
+        if standing.unsaved:
+            return f"Next: save {where}."
+        if standing.left:
+            first = standing.left[0]
+            if first == WRITTEN_QUESTION:
+                return f"Next: answer {first} in {where}, and save."
+            return f"Next: {'fix' if first in standing.failing else 'write'} {first} in {where}."
+    course = standings[0].lesson.course
+    later = course.lessons[course.lessons.index(standings[-1].lesson) + 1 :]
+    onward = f", or go on to {later[0].id}" if later else ""
+    return f"Next: hand in with `attention-course submit`{onward}."
+
+
+def _brief(standing: Standing) -> str:
+    marks = "  ".join(f"{MARKS[r.status]} {name}" for name, r in standing.results.items())
+    return "\n".join([standing.title, indent(marks or standing.problem)])
+
+
+def _details(standing: Standing, *, messages: bool) -> str:
+    lines = []
+    for name, result in standing.results.items():
+        lines.append(heading(name, result))
+        if messages and result.status == "failed":
+            lines.append(indent(result.message))
+    if standing.saved and not standing.problem:
+        done = standing.saved.written
+        lines.append("✓ written question: answered" if done else "○ written question: none saved")
+    return "\n".join(lines + [f"! {warning}" for warning in standing.warnings])
+
+
+def in_terminal(standings: list[Standing]) -> str:
+    parts = [
+        f"{each.title}\n{indent(_details(each, messages=True))}" if each.started else _brief(each)
+        for each in standings
+    ]
+    return "\n".join([*parts, "", next_step(standings)])
+
+
+def in_notebook(
+    course: Course, lesson: Lesson | None, live: dict[str, ExerciseResult]
+) -> tuple[str, str]:
+    """A title and a text: the open lesson as it is in the kernel, and the others as saved."""
+    notebooks = Workspace.around(course, Path.cwd()).notebooks()
+    others = assess([saved for saved in notebooks.values() if saved.lesson is not lesson])
+    summary = "\n".join(map(_brief, others))
+    if lesson is None:
+        advice = next_step(others) if others else "Run this in a lesson's notebook."
+        return "Your saved lessons", f"{summary}\n\n{advice}"
+    here = Standing(lesson, live, notebooks.get(lesson.id))
+    standings = sorted([here, *others], key=lambda each: course.lessons.index(each.lesson))
+    parts = [_details(here, messages=False), next_step(standings, lesson)]
+    if others:
+        parts.append(f"Your other lessons, as saved:\n{summary}")
+    return here.title, "\n\n".join(parts)

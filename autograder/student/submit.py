@@ -1,0 +1,50 @@
+"""Packing saved notebooks into the one file that a student uploads."""
+
+import io
+import json
+import zipfile
+from datetime import datetime
+from pathlib import Path
+
+from autograder.core.errors import CourseError
+from autograder.core.files import write_atomic
+from autograder.student.display import indent, listing
+from autograder.student.overview import Standing
+from autograder.student.workspace import Saved, Workspace
+
+FORMAT = 1
+DEFAULT_NAME = "submission.zip"
+
+
+def choose(workspace: Workspace, lessons: tuple[str, ...]) -> list[Saved]:
+    """The lessons that were named, or else those with work in them."""
+    found = workspace.notebooks()
+    if lessons:
+        ids = dict.fromkeys(workspace.course.lesson(name).id for name in lessons)
+        return [workspace.require(id, found) for id in ids]
+    if not found:
+        raise CourseError(f"{workspace.root} holds no lesson. Run `attention-course start`.")
+    # An untouched lesson would be recorded as a zero, perhaps weeks before it is due.
+    return [saved for saved in found.values() if saved.started] or list(found.values())
+
+
+def pack(notebooks: list[Saved], student: str | None, target: Path) -> None:
+    if target.suffix.lower() != ".zip" or target.is_dir():
+        raise CourseError(f"{target} is not the name of a zip file. Try {DEFAULT_NAME}.")
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+        archive.writestr("submission.json", json.dumps({"format": FORMAT, "student": student}))
+        for saved in notebooks:
+            archive.write(saved.path, f"{saved.lesson.id}/{saved.lesson.id}.ipynb")
+    write_atomic(target, buffer.getvalue(), durable=True)
+
+
+def receipt(standing: Standing) -> str:
+    """What is being handed in for one lesson, and anything to know before uploading it."""
+    assert standing.saved is not None
+    saved_at = datetime.fromtimestamp(standing.saved.path.stat().st_mtime)
+    warnings = standing.warnings
+    if standing.left and not standing.problem:
+        warnings.insert(0, f"Unfinished: {listing(standing.left)}.")
+    title = f"{standing.title}, as saved on {saved_at:%d %b at %H:%M}"
+    return "\n".join([title, *(indent(f"! {warning}") for warning in warnings)])
