@@ -13,7 +13,8 @@ from autograder.core.errors import CourseError
 
 TIMES = "times.csv"
 _STAMP = re.compile(
-    r"(\d{4})[-/](\d\d?)[-/](\d\d?)[ T]+(\d\d?)(:\d\d(?::\d\d(?:\.\d+)?)?) *(?:([-+Z][\d:]*)|(\S+))?"
+    r"(\d{4})[-/](\d\d?)[-/](\d\d?)[ T]+(\d\d?)(:\d\d(?::\d\d(?:\.\d+)?)?)"
+    r" *(?:([-+Z][\d:]*)|(\S+))?"
 )
 
 
