@@ -53,7 +53,8 @@ class Master:
             released = json.loads(lesson.student_notebook.read_bytes())
         except (OSError, ValueError) as error:
             raise CourseError(
-                f"The notebooks of {lesson.id} can't be read ({error}). Run `attention-course build`."
+                f"The notebooks of {lesson.id} can't be read ({error}). "
+                "Run `attention-course build`."
             ) from None
         stubs = {cell["id"]: "".join(cell["source"]) for cell in released["cells"]}
         self._checks = {layout.check_id(name): name for name in lesson.exercises}
