@@ -1,0 +1,272 @@
+"""The checks that decide the grade of lesson 3."""
+
+import pytest
+import torch
+
+from autograder.checking import ELSEWHERE, exercise
+
+
+def number(student, low, high):
+    return student.draw.sizes(1, low, high)[0]
+
+
+@exercise("causal_mask")
+@pytest.mark.parametrize(("kind", "low", "high"), [("short", 7, 15), ("long", 260, 300)])
+def test_causal_length(student, kind, low, high):
+    """a {kind} sequence"""
+    student.causal_mask.check(number(student, low, high))
+
+
+@exercise("causal_mask")
+def test_causal_in_turn(student):
+    """several lengths in turn, down to 1"""
+    for n in (number(student, 16, 24), 2, 1):
+        student.causal_mask.check(n)
+
+
+@exercise("causal_mask")
+def test_causal_keywords(student):
+    """arguments given by name, with the device as None, a string and a torch.device"""
+    for device in (None, "cpu", torch.device("cpu")):
+        student.causal_mask.check(n=number(student, 7, 15), device=device)
+
+
+@exercise("causal_mask")
+def test_causal_device(student):
+    """the mask is on the device that was asked for, whatever was asked for before"""
+    n = number(student, 7, 15)
+    student.causal_mask.check(n)
+    student.causal_mask.options(elsewhere=True).check(n, ELSEWHERE)
+
+
+def padded(student, batch, n, pad_id):
+    """Tokens with ids on both sides of pad_id, and pads scattered through every sentence."""
+    offsets = student.draw.integers(1, 9, batch, n) * (-1) ** torch.arange(n)
+    return pad_id + offsets * student.draw.mask(batch, n)
+
+
+@exercise("padding_mask")
+def test_padding_right(student):
+    """sentences of different lengths, padded at the end with 0"""
+    batch, n = student.draw.sizes(2, 4, 9)
+    real = torch.arange(n) <= torch.arange(batch)[:, None]
+    student.padding_mask.check(student.draw.integers(1, 50, batch, n) * real, 0)
+
+
+@exercise("padding_mask")
+def test_padding_anywhere(student):
+    """pads at the start and in the middle, and a sentence of nothing but pads"""
+    tokens = padded(student, *student.draw.sizes(2, 4, 9), 0).abs()
+    tokens[0], tokens[1, 0], tokens[1, -1] = 0, 0, 3
+    student.padding_mask.check(tokens, 0)
+
+
+@exercise("padding_mask")
+def test_padding_other_ids(student):
+    """positive, negative and huge values of pad_id, with 0 as a real word"""
+    for pad_id in (number(student, 9, 30), -1, -100, 2**30):
+        tokens = padded(student, *student.draw.sizes(2, 3, 9), pad_id)
+        tokens[0, 0] = 0
+        student.padding_mask.check(tokens=tokens, pad_id=pad_id)
+
+
+@exercise("padding_mask")
+def test_padding_special_sizes(student):
+    """axes of size 1 or of equal size, and a batch without pads"""
+    n = number(student, 4, 9)
+    for shape in [(1, n), (n, 1), (1, 1), (n, n)]:
+        student.padding_mask.check(padded(student, *shape, 10), 10)
+    student.padding_mask.check(student.draw.integers(0, 9, 2, n), 10)
+
+
+@exercise("padding_mask")
+def test_padding_layout(student):
+    """int32 tokens that are not contiguous in memory"""
+    student.padding_mask.check(padded(student, *student.draw.sizes(2, 3, 9), 9).int().T, 9)
+
+
+@exercise("padding_mask")
+def test_padding_device(student):
+    """the mask is on the device of the tokens"""
+    tokens = padded(student, *student.draw.sizes(2, 3, 9), 9)
+    student.padding_mask.options(elsewhere=True).check(tokens, 9)
+
+
+def rows(student, dtype=torch.float32):
+    """Scores and a mask whose rows each allow keys 0 and 1 and block the last."""
+    shape = student.draw.sizes(2, 4, 9)
+    mask = student.draw.mask(*shape)
+    mask[:, :2], mask[:, -1] = True, False
+    return student.draw.tensor(*shape).to(dtype), mask
+
+
+@exercise("masked_softmax")
+def test_softmax_matrix(student):
+    """blocked keys get exactly 0, with zeros and ties among the scores"""
+    scores, mask = rows(student)
+    scores[0], scores[1, 0] = 0, 0
+    mask[2], mask[3, 0] = True, False
+    weights = student.masked_softmax.check(scores=scores, mask=mask)
+    assert (weights[~mask] == 0).all(), "A blocked key's weight is small, but must be exactly 0."
+
+
+@exercise("masked_softmax")
+def test_softmax_ranks(student):
+    """one, three and four axes, in float64"""
+    for rank in (1, 3, 4):
+        shape = sorted(student.draw.sizes(rank, 2, 5))
+        scores = student.draw.tensor(*shape, dtype=torch.float64, scale=2)
+        student.masked_softmax.check(scores, student.draw.mask(*shape))
+
+
+@exercise("masked_softmax")
+def test_softmax_broadcast(student):
+    """masks with fewer axes than the scores, or with axes of size 1"""
+    batch, n_q, n_k = student.draw.sizes(3, 3, 6)
+    scores = student.draw.tensor(batch, n_q, n_k)
+    for shape in [(batch, 1, n_k), (n_q, n_k), (n_k,)]:
+        student.masked_softmax.check(scores, student.draw.mask(*shape))
+
+
+@exercise("masked_softmax")
+def test_softmax_special_sizes(student):
+    """axes of size 1 or of equal size, and inputs that are not contiguous in memory"""
+    n = number(student, 3, 5)
+    causal = torch.ones(n, n, dtype=torch.bool).triu().T
+    student.masked_softmax.check(student.draw.tensor(n, n, n).mT, causal)
+    student.masked_softmax.check(student.draw.tensor(1, n, 1), torch.full((n, 1), True))
+
+
+@exercise("masked_softmax")
+def test_softmax_empty_rows(student):
+    """rows with no allowed key get zeros, and finite gradients"""
+    scores, mask = rows(student)
+    mask[1] = False
+    weights = student.masked_softmax.check(scores, mask)
+    assert (weights[1] == 0).all(), "An empty row's weights are small, but must be exactly 0."
+    scores[1] = 1e30 * scores[1]
+    student.masked_softmax.check(torch.stack([scores, -scores]), mask[:, :1])
+    student.masked_softmax.check(scores, torch.zeros_like(mask))
+
+
+@exercise("masked_softmax")
+def test_softmax_far_apart(student):
+    """large scores, in rows that are far apart"""
+    scores, mask = rows(student)
+    scores[:3] += torch.tensor([[2e3], [-2e3], [-5e4]])
+    student.masked_softmax.check(scores.double(), mask)
+
+
+@exercise("masked_softmax")
+def test_softmax_extreme(student):
+    """huge blocked scores, and extremely negative allowed ones"""
+    scores, mask = rows(student)
+    scores[0, -1], scores[1, -1] = 3e38, 200
+    scores[2] = torch.linspace(-3e38, -2e38, scores.shape[1], dtype=torch.float64)
+    student.masked_softmax.check(scores, mask)
+    student.masked_softmax.check(scores.double(), mask)
+
+
+@exercise("masked_softmax")
+def test_softmax_half(student):
+    """float16 scores, with an empty row and scores near the ends of its range"""
+    scores, mask = rows(student, torch.float16)
+    scores[0] = torch.linspace(-64000, -60000, scores.shape[1])
+    scores[1, 0], scores[1, -1] = 50000, 60000
+    mask[2] = False
+    student.masked_softmax.check(scores, mask)
+
+
+@exercise("masked_softmax")
+def test_softmax_device(student):
+    """scores and mask on another device"""
+    student.masked_softmax.options(elsewhere=True).check(*rows(student))
+
+
+def draw_inputs(student, rank, dtype=torch.float32):
+    """q, k and v with `rank` leading axes, and the shape of their scores. All sizes differ."""
+    leading = student.draw.sizes(2, 2, 3)[:rank]
+    n_q, n_k, d_k, d_v = student.draw.sizes(4, 4, 8)
+    shapes = (n_q, d_k), (n_k, d_k), (n_k, d_v)
+    inputs = [student.draw.tensor(*leading, *shape, dtype=dtype) for shape in shapes]
+    return inputs, (*leading, n_q, n_k)
+
+
+@exercise("masked_attention")
+def test_attention_matrices(student):
+    """matrices with a mask, given by name"""
+    (q, k, v), shape = draw_inputs(student, 0)
+    mask = student.draw.mask(*shape)
+    q[0] = 0
+    _, weights = student.masked_attention.check(q=q, k=k, v=v, mask=mask)
+    assert (weights[~mask] == 0).all(), "A blocked key's weight is small, but must be exactly 0."
+
+
+@exercise("masked_attention")
+def test_attention_no_mask(student):
+    """without a mask, every key is allowed"""
+    student.masked_attention.check(*draw_inputs(student, 0)[0])
+    student.masked_attention.check(*draw_inputs(student, 2, torch.float64)[0], None)
+
+
+@exercise("masked_attention")
+def test_attention_padded_batch(student):
+    """a batch with a padding mask, in float64"""
+    inputs, (batch, _, n_k) = draw_inputs(student, 1, torch.float64)
+    student.masked_attention.check(*inputs, student.draw.mask(batch, 1, n_k))
+
+
+@exercise("masked_attention")
+def test_attention_two_leading_axes(student):
+    """two leading axes, with masks of one, three and four axes"""
+    inputs, shape = draw_inputs(student, 2)
+    for mask_shape in (shape[-1:], shape[1:], (shape[0], 1, *shape[2:])):
+        student.masked_attention.check(*inputs, student.draw.mask(*mask_shape))
+
+
+@exercise("masked_attention")
+def test_attention_equal_sizes(student):
+    """every size equal, on inputs that are not contiguous, with a causal mask and with none"""
+    n = number(student, 3, 5)
+    inputs = [student.draw.tensor(n, n, n).transpose(0, 2) for _ in range(3)]
+    student.masked_attention.check(*inputs, torch.ones(n, n, dtype=torch.bool).tril())
+    student.masked_attention.check(*inputs)
+
+
+@exercise("masked_attention")
+def test_attention_size_one(student):
+    """a single query, a single key and a single feature"""
+    n, d = student.draw.sizes(2, 3, 6)
+    for n_q, n_k, width in [(1, n, d), (n, 1, 1)]:
+        inputs = [student.draw.tensor(1, length, width) for length in (n_q, n_k, n_k)]
+        student.masked_attention.check(*inputs, student.draw.mask(n_q, n_k))
+
+
+@exercise("masked_attention")
+def test_attention_empty_rows(student):
+    """queries with no allowed key get zeros, and finite gradients"""
+    inputs, shape = draw_inputs(student, 1)
+    mask = student.draw.mask(*shape)
+    mask[0, 1], mask[1] = False, False
+    student.masked_attention.check(*inputs, mask)
+    student.masked_attention.check(*inputs, torch.zeros(shape[1], 1, dtype=torch.bool))
+
+
+@exercise("masked_attention")
+def test_attention_extreme(student):
+    """very large and very negative scores"""
+    (q, k, v), (n_q, n_k) = draw_inputs(student, 0)
+    # One feature dwarfs the rest, and keeps the scores of a row far from any tie.
+    q[:, 0], k[:, 0] = 1e16 * (-1) ** torch.arange(n_q), 1e16 * torch.arange(1, n_k + 1)
+    mask = student.draw.mask(n_q, n_k)
+    mask[0, 0], mask[0, -1] = True, False
+    student.masked_attention.options(grad=False).check(q, k, v, mask)
+    student.masked_attention.options(grad=False).check(q, k, v)
+
+
+@exercise("masked_attention")
+def test_attention_device(student):
+    """inputs on another device, with and without a mask"""
+    inputs, shape = draw_inputs(student, 1)
+    for mask in (student.draw.mask(*shape), None):
+        student.masked_attention.options(elsewhere=True).check(*inputs, mask)

@@ -1,0 +1,189 @@
+"""The checks that a student runs in lesson 3."""
+
+import pytest
+import torch
+
+from autograder.checking import ELSEWHERE, exercise
+
+T, F = True, False
+
+
+@exercise("causal_mask")
+@pytest.mark.parametrize("n", [3, 1, 6])
+def test_causal_length(student, n):
+    """a sequence of length {n}"""
+    student.causal_mask.check(n)
+
+
+@exercise("causal_mask")
+def test_causal_keywords(student):
+    """both arguments, given by name"""
+    student.causal_mask.check(n=2, device="cpu")
+
+
+@exercise("causal_mask")
+def test_causal_device(student):
+    """the mask is on the device that was asked for"""
+    student.causal_mask.options(elsewhere=True).check(4, ELSEWHERE)
+
+
+@exercise("padding_mask")
+def test_padding_right(student):
+    """two sentences, one of them padded at the end"""
+    student.padding_mask.check(torch.tensor([[1, 2, 3, 4], [1, 2, 0, 0]]), 0)
+
+
+@exercise("padding_mask")
+def test_padding_other_id(student):
+    """a pad_id other than 0, so that 0 is a real word"""
+    student.padding_mask.check(tokens=torch.tensor([[0, 7, 5], [2, 5, 5]]), pad_id=5)
+
+
+@exercise("padding_mask")
+def test_padding_anywhere(student):
+    """pads at the start, in the middle and everywhere"""
+    student.padding_mask.check(torch.tensor([[0, 0, 3, 4], [1, 0, 2, 0], [0, 0, 0, 0]]), 0)
+
+
+@exercise("padding_mask")
+def test_padding_single(student):
+    """a batch of one sentence without pads, and sentences of one token"""
+    student.padding_mask.check(torch.tensor([[4, 0, 2]]), -1)
+    student.padding_mask.check(torch.tensor([[4], [-1]], dtype=torch.int32), -1)
+
+
+@exercise("padding_mask")
+def test_padding_device(student):
+    """the mask is on the device of the tokens"""
+    student.padding_mask.options(elsewhere=True).check(torch.tensor([[3, 1, 0], [2, 0, 0]]), 0)
+
+
+@exercise("masked_softmax")
+def test_softmax_rows(student):
+    """two rows, with different keys blocked"""
+    scores = torch.tensor([[2.0, 1.0, 3.0], [0.0, 4.0, -1.0]])
+    mask = torch.tensor([[T, T, F], [T, F, T]])
+    weights = student.masked_softmax.check(scores, mask)
+    assert (weights[~mask] == 0).all(), "A blocked key's weight is small, but must be exactly 0."
+
+
+@exercise("masked_softmax")
+def test_softmax_ranks(student):
+    """a single row, and a batch in float64"""
+    student.masked_softmax.check(scores=torch.tensor([1.0, 5.0, 1.0]), mask=torch.tensor([T, F, T]))
+    scores = student.draw.tensor(2, 3, 4, dtype=torch.float64)
+    student.masked_softmax.check(scores, student.draw.mask(2, 3, 4))
+
+
+@exercise("masked_softmax")
+def test_softmax_broadcast(student):
+    """masks with fewer axes than the scores, or with axes of size 1"""
+    scores = student.draw.tensor(2, 3, 4)
+    for shape in [(2, 1, 4), (3, 4), (4,)]:
+        student.masked_softmax.check(scores, student.draw.mask(*shape))
+
+
+@exercise("masked_softmax")
+def test_softmax_empty_row(student):
+    """a row with no allowed key gets zeros, and finite gradients"""
+    scores = torch.tensor([[2.0, 1.0, 3.0], [1.0, 2.0, 0.5]])
+    student.masked_softmax.check(scores, torch.tensor([[T, F, T], [F, F, F]]))
+    student.masked_softmax.check(scores, torch.tensor([[F], [T]]))
+
+
+@exercise("masked_softmax")
+def test_softmax_large(student):
+    """large scores, in rows that are far apart"""
+    scores = torch.tensor([[1000.0, 1001.0, 999.0], [1.0, 0.0, 2.0]], dtype=torch.float64)
+    student.masked_softmax.check(scores, torch.tensor([[T, T, F], [F, T, T]]))
+
+
+@exercise("masked_softmax")
+def test_softmax_large_blocked(student):
+    """a huge score has no effect when it is blocked"""
+    student.masked_softmax.check(torch.tensor([[1.0, 2.0, 1e30]]), torch.tensor([[T, T, F]]))
+
+
+@exercise("masked_softmax")
+def test_softmax_very_negative(student):
+    """allowed scores that are extremely negative"""
+    scores = torch.tensor([[-2e38, -3e38, 1.0]])
+    student.masked_softmax.check(scores, torch.tensor([[T, T, F]]))
+
+
+@exercise("masked_softmax")
+def test_softmax_half(student):
+    """float16 scores, with an empty row"""
+    scores = torch.tensor([[2.0, 1.0, 3.0], [1.0, 2.0, 0.5]], dtype=torch.float16)
+    student.masked_softmax.check(scores, torch.tensor([[T, T, F], [F, F, F]]))
+
+
+@exercise("masked_softmax")
+def test_softmax_device(student):
+    """scores and mask on another device"""
+    handle = student.masked_softmax.options(elsewhere=True)
+    handle.check(student.draw.tensor(2, 3), student.draw.mask(2, 3))
+
+
+def qkv(student, *leading, n_q=2, n_k=3, d_k=4, d_v=5, dtype=torch.float32):
+    shapes = (n_q, d_k), (n_k, d_k), (n_k, d_v)
+    return [student.draw.tensor(*leading, *shape, dtype=dtype) for shape in shapes]
+
+
+@exercise("masked_attention")
+def test_attention_mask(student):
+    """two queries and three keys, some of them blocked"""
+    student.masked_attention.check(*qkv(student), torch.tensor([[T, T, F], [T, F, T]]))
+
+
+@exercise("masked_attention")
+def test_attention_no_mask(student):
+    """without a mask, every key is allowed"""
+    student.masked_attention.check(*qkv(student))
+
+
+@exercise("masked_attention")
+def test_attention_square(student):
+    """a causal mask, with every size equal to 3"""
+    q, k, v = qkv(student, n_q=3, d_k=3, d_v=3)
+    mask = torch.tensor([[T, F, F], [T, T, F], [T, T, T]])
+    student.masked_attention.check(q=q, k=k, v=v, mask=mask)
+    student.masked_attention.check(q, k, v, mask=None)
+
+
+@exercise("masked_attention")
+def test_attention_padded_batch(student):
+    """a batch with a padding mask, in float64"""
+    inputs = qkv(student, 2, n_q=4, d_k=5, d_v=1, dtype=torch.float64)
+    student.masked_attention.check(*inputs, torch.tensor([[[T, T, T]], [[T, T, F]]]))
+
+
+@exercise("masked_attention")
+def test_attention_two_leading_axes(student):
+    """two leading axes, with masks that broadcast over them"""
+    inputs = qkv(student, 2, 2, n_q=1, d_k=2, d_v=2)
+    for mask in (torch.tensor([[[T, F, T]], [[F, T, T]]]), torch.tensor([T, T, F]), None):
+        student.masked_attention.check(*inputs, mask)
+
+
+@exercise("masked_attention")
+def test_attention_empty_row(student):
+    """a query with no allowed key gets zeros, and finite gradients"""
+    student.masked_attention.check(*qkv(student), torch.tensor([[F, F, F], [T, F, T]]))
+
+
+@exercise("masked_attention")
+def test_attention_extreme(student):
+    """very large and very negative scores"""
+    q, k = torch.tensor([[1e16], [-1e16]]), torch.tensor([[1e16], [2e16], [3e16]])
+    handle, v = student.masked_attention.options(grad=False), student.draw.tensor(3, 2)
+    handle.check(q, k, v, torch.tensor([[T, T, F], [F, T, T]]))
+    handle.check(q, k, v)
+
+
+@exercise("masked_attention")
+def test_attention_device(student):
+    """inputs on another device, with and without a mask"""
+    handle, inputs = student.masked_attention.options(elsewhere=True), qkv(student)
+    handle.check(*inputs, student.draw.mask(2, 3))
+    handle.check(*inputs)
