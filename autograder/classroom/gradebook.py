@@ -192,7 +192,6 @@ class Gradebook:
         marked = manual is not None or bool(extra)
         if marked and None not in (before, answer) and before.split() != str(answer).split():
             outdated = True
-            self._put("submitted_notebook", {"id": submission}, {}, flagged=True)
         outdated = marked and bool(outdated)
         # With a mark in place, this makes Formgrader offer its Resolve button.
         waiting = outdated or (manual is None and score is None)

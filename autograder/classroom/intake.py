@@ -147,6 +147,9 @@ class _Reader:
         else:
             self._read_students(tree, folders, title, depth)
 
+    def _is_lesson(self, name: str) -> bool:
+        return self._lesson_name.fullmatch(Path(name).stem) is not None
+
     def _is_one_student(self, tree: _Tree, folders: _Tree, depth: int) -> bool:
         """Whether this is what `submit` packs, or the work folder that `start` made."""
         own = [
@@ -172,17 +175,19 @@ class _Reader:
         if _is_download(entries, depth + 1) or _CLASS_FOLDER.fullmatch(name):
             return name
         inside = _tree(entries, depth + 1)
-        if MANIFEST in inside or any(self._lesson_name.fullmatch(Path(n).stem) for n in inside):
+        if MANIFEST in inside:
             return None
         work = [entry for entry in entries if entry.suffix in WORK]
-        # Students hand in files of the same name; one student's folders seldom do.
-        holders = {(e.name, e.parts[depth + 1]) for e in work if len(e.parts) > depth + 2}
-        repeated = max(Counter(file for file, _ in holders).values(), default=0) > 1
         several = len({entry.parts[depth + 1] for entry in work}) > 1
         only_folders = all(len(entry.parts) > depth + 2 for entry in work)
         if name == title and (several or only_folders):
             return name
-        if only_folders and (repeated or (zipped and several)):
+        if not only_folders or any(self._is_lesson(child) for child in inside):
+            return None
+        # Students hand in files of the same name; one student's folders seldom hold two such.
+        holders = Counter(file for file, _ in {(e.name, e.parts[depth + 1]) for e in work})
+        repeated = max(holders.values(), default=0) > 1
+        if repeated or (zipped and several and not all(map(self._is_lesson, holders))):
             self.intake.warnings.append(
                 f"{name}/ was read as the class, with a folder for each student. If it is one "
                 "student's work, put it in a folder beside another student's."

@@ -26,9 +26,9 @@ def read_roster(path: Path) -> dict[str, str]:
     )
     column = sheet.column(*_IDS)
     assert column is not None
-    moodle = sheet.keys[column] == "identifier" and "grade" in sheet.keys
+    moodle = _is_worksheet(sheet, column)
     canvas = sheet.keys[column] == "id" and {"student", "section"} <= set(sheet.keys)
-    name_columns = _name_columns(sheet, column)
+    name_columns = _name_columns(sheet, column) or ([column + 1] if moodle else [])
     roster: dict[str, str] = {}
     for line, cells in sheet.rows:
         student = student_id(sheet, line, cells[column])
@@ -59,6 +59,18 @@ def student_id(sheet: Sheet, line: int, cell: str) -> str:
             "Use the file as it was downloaded, or format the column as text."
         )
     return student
+
+
+def _is_worksheet(sheet: Sheet, column: int) -> bool:
+    """Whether this is Moodle's: by its headings, or in another language by its maximum grade."""
+    if sheet.keys[column] == "identifier":
+        return "grade" in sheet.keys
+    shared = (set(values) for values in zip(*(cells for _, cells in sheet.rows), strict=True))
+    return (
+        len(sheet.header) >= 6
+        and all(PARTICIPANT.fullmatch(plain_id(cells[0])) for _, cells in sheet.rows)
+        and any(len(v) == 1 and re.fullmatch(r"\d+[.,]\d\d", v.pop()) for v in shared)
+    )
 
 
 def _name_columns(sheet: Sheet, id_column: int) -> list[int]:

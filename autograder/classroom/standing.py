@@ -144,5 +144,5 @@ class Term:
                     f"The mark of {points(mark.score)} for {what} still counts, but the answer has "
                     "changed since. Confirm it in Formgrader."
                 )
-        if marks.flagged and not any(mark.outdated for mark in marks.cells.values()):
+        if marks.flagged:
             flags.append("Flagged in Formgrader.")
