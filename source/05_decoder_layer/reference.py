@@ -82,6 +82,8 @@ class DecoderLayer(nn.Module):
                 masks[f"{name}_key_padding_mask"] = ~mask[:, 0].expand(batch, -1)
         # It doesn't return attention weights, so catch the cross-attention's queries on the way.
         queries: list[Tensor] = []
-        with layer.multihead_attn.register_forward_pre_hook(lambda _, args: queries.append(args[0])):
+        with layer.multihead_attn.register_forward_pre_hook(
+            lambda _, args: queries.append(args[0])
+        ):
             output = torch.func.functional_call(layer, self._torch_parameters(), (x, memory), masks)
         return output, self.cross_attention(queries[0], memory, memory_mask)[1]

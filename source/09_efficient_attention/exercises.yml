@@ -17,7 +17,7 @@ exercises:
   tiled_attention:
     points: 4
     needs: [online_softmax]
-    forbidden: [scaled_dot_product_attention, flex_attention, multi_head_attention_forward]
+    forbidden: [scaled_dot_product_attention, flex_attention, numpy]
     hints:
       - >-
         Get it right for one tile of queries and no mask first. What three things must survive from

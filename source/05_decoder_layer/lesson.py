@@ -1,0 +1,418 @@
+# %% [markdown]
+# # 5. The decoder layer
+#
+# Attention fetches information, but a stack of attention alone is hard to train and can do little
+# with what it fetched. In this lesson you add the missing parts and assemble the block that a
+# Transformer's decoder repeats. At the end you put PyTorch's weights into your layer, and get
+# PyTorch's numbers out.
+#
+# **Time:** about 75 minutes. **You will be able to**
+#
+# - write layer normalisation, and say which axis it works along and why;
+# - explain what the feed-forward network, the residual connection and dropout each add;
+# - wire three sublayers and three add-and-norms together, with the right mask in each attention.
+#
+# Here is the plan. `x` holds the target words so far, and `memory` is the encoder's output for the
+# source sentence.
+#
+# | Step | Sublayer | What a target word gets from it | Followed by |
+# |---|---|---|---|
+# | 1 | self-attention | what has been written so far | add-and-norm |
+# | 2 | cross-attention | the source words that matter now | add-and-norm |
+# | 3 | feed-forward network | time to work on what it has gathered | add-and-norm |
+#
+# You wrote both attentions in lesson 4. The next cell brings them in.
+
+# %% tags=["setup"]
+import math
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from autograder.labs import decoder_layer as lab
+from autograder.student import check, earlier, hint, progress, ready
+
+causal_mask, MultiHeadAttention = earlier("causal_mask", "MultiHeadAttention")
+
+# %% [markdown]
+# ## 1. Layer normalisation
+#
+# In lesson 2, large scores saturated the softmax and its gradient vanished. A deep model keeps
+# adding to each token's vector. **What stops those numbers from growing, layer after layer?**
+#
+# Layer normalisation resets one token's $d$ features to mean 0 and variance 1. Then a learned
+# weight $w_i$ and bias $b_i$ let each feature choose its own scale and offset.
+#
+# $$\mu = \frac{1}{d}\sum_i x_i \qquad \sigma^2 = \frac{1}{d}\sum_i (x_i - \mu)^2 \qquad
+# y_i = w_i \, \frac{x_i - \mu}{\sqrt{\sigma^2 + \varepsilon}} + b_i$$
+#
+# The tiny $\varepsilon$ avoids 0 / 0 when all of a token's features are equal.
+#
+# **By hand**, for $x = (1, 1, 5, 5)$. The mean is 3, which leaves $(-2, -2, 2, 2)$. The squares
+# average 4, so we divide by 2 and get $(-1, -1, 1, 1)$. The token $(10, 10, 50, 50)$ gives the
+# same: the pattern stays and the size goes.
+#
+# Until now `nn.Linear` has made your parameters for you. To make one yourself, wrap a tensor in
+# `nn.Parameter` and store it on `self`. Only then will it be trained, saved and moved to a GPU.
+#
+# ### Exercise: `LayerNorm`
+#
+# *About 15 minutes. Difficulty: medium.*
+
+
+# %% tags=["answer"]
+class LayerNorm(nn.Module):
+    """Normalise each token's features, then scale and shift each feature.
+
+    Parameters, both of shape (d_model,): `weight`, which starts at 1, and `bias`, at 0.
+
+    forward(x): (..., d_model) -> (..., d_model). The mean and the variance are over the last axis.
+    The variance divides by d_model, not by d_model - 1, and `eps` is added inside the square root.
+    It does the same in training and in evaluation.
+
+    Don't use torch's LayerNorm or layer_norm, or its group, instance or batch norms.
+    """
+
+    def __init__(self, d_model: int, eps: float = 1e-5) -> None:
+        super().__init__()
+        ### BEGIN SOLUTION
+        self.eps = eps
+        self.weight = nn.Parameter(torch.ones(d_model))
+        self.bias = nn.Parameter(torch.zeros(d_model))
+        ### END SOLUTION
+
+    def forward(self, x: Tensor) -> Tensor:
+        ### BEGIN SOLUTION
+        centred = x - x.mean(dim=-1, keepdim=True)
+        variance = centred.square().mean(dim=-1, keepdim=True)  # (..., 1)
+        normalised = centred / torch.sqrt(variance + self.eps)
+        return normalised * self.weight + self.bias
+        ### END SOLUTION
+
+
+# %% [markdown]
+# Here are four tokens for your code. The second is the first times 10, the third is the first plus
+# 20, and the last is flat. Predict the four results before you run the cell.
+
+# %%
+if ready("LayerNorm"):
+    token = torch.tensor([1.0, -2.0, 0.0, 3.0, -1.0, 2.0])
+    tokens = torch.stack([token, 10 * token, token + 20, torch.full((6,), 7.0)])
+    lab.plot_normalised(LayerNorm(6), tokens, ["token", "× 10", "+ 20", "flat"])
+
+# %% [markdown]
+# ## 2. The feed-forward network
+#
+# Attention returns a weighted average of values. **Where does a token compute something new from
+# what it has gathered?** In a small network of two layers, which widens the vector to $d_{ff}$
+# features, sets the negative ones to zero, and narrows it again:
+#
+# $$\mathrm{FFN}(x) = W_2 \, \mathrm{ReLU}(W_1 x + b_1) + b_2 \qquad \mathrm{ReLU}(z) = \max(0, z)$$
+#
+# Every token goes through the same network, alone. The original Transformer has
+# $d_{model} = 512$ and $d_{ff} = 2048$.
+#
+# **By hand**, with one feature, two hidden units and no biases. Let the first layer turn $x$ into
+# $(x, -x)$, and let the second add its two inputs. Then $-3 \to (-3, 3) \to (0, 3) \to 3$, and
+# $2 \to (2, -2) \to (2, 0) \to 2$. This network computes $|x|$, which no matrix can.
+#
+# ### Exercise: `FeedForward`
+#
+# *About 5 minutes. Difficulty: easy.*
+
+
+# %% tags=["answer"]
+class FeedForward(nn.Module):
+    """Two linear layers with a ReLU between them, and nothing else, applied to each token.
+
+    Submodules, both nn.Linear with a bias: `linear1`, from d_model to d_ff features, and
+    `linear2`, from d_ff back to d_model.
+
+    forward(x): (..., d_model) -> (..., d_model).
+    """
+
+    def __init__(self, d_model: int, d_ff: int) -> None:
+        super().__init__()
+        ### BEGIN SOLUTION
+        self.linear1 = nn.Linear(d_model, d_ff)
+        self.linear2 = nn.Linear(d_ff, d_model)
+        ### END SOLUTION
+
+    def forward(self, x: Tensor) -> Tensor:
+        ### BEGIN SOLUTION
+        hidden = torch.relu(self.linear1(x))  # (..., d_ff)
+        return self.linear2(hidden)
+        ### END SOLUTION
+
+
+# %% [markdown]
+# Does the ReLU matter so much? The next cell trains your network to follow a wave, and then trains
+# the same two layers with nothing between them.
+
+# %%
+if ready("FeedForward"):
+    lab.plot_curve_fit(FeedForward)
+
+# %% [markdown]
+# Without the ReLU, two matrices multiply into one, and a straight line is all that it can draw.
+# With it, each hidden unit can add a bend.
+#
+# ## 3. Add and norm
+#
+# If each sublayer *replaced* a token's vector, a word would have to survive dozens of random
+# rewrites before training had even begun. **How does it get through a deep stack?** We keep the
+# vector, and add the sublayer's output to it as a correction. This is a residual connection.
+#
+# $$\mathrm{AddNorm}(x, s) = \mathrm{LayerNorm}\big(x + \mathrm{Dropout}(s)\big)
+# \qquad s = \mathrm{Sublayer}(x)$$
+#
+# Normalising after the sum is called post-norm. Lesson 8 shows the other order.
+#
+# Dropout keeps the model from leaning on any one feature. **In training** it sets each entry of $s$
+# to zero with probability $p$, and divides the others by $1 - p$, so that the average is unchanged.
+# **In evaluation** it does nothing. A module's `train()` and `eval()` methods switch it and all of
+# its submodules between the two modes.
+#
+# **By hand**, with $x = (1, -1, 3, 5)$, $s = (4, 1, 1, 2)$ and $p = 0.5$. Say that dropout hits the
+# first and the last entry. The others are doubled, so $s$ becomes $(0, 2, 2, 0)$. The sum is
+# $(1, 1, 5, 5)$, which you have normalised before: $(-1, -1, 1, 1)$.
+#
+# ### Exercise: `AddNorm`
+#
+# *About 10 minutes. Difficulty: easy.*
+
+
+# %% tags=["answer"]
+class AddNorm(nn.Module):
+    """Add a sublayer's output to its input, and normalise the sum.
+
+    Submodule: `norm`, a LayerNorm of d_model features with the default eps.
+
+    forward(x, sublayer_output): two tensors (..., d_model) -> (..., d_model).
+
+    In training mode only, sublayer_output first goes through dropout: on every call, each entry
+    is zeroed independently with probability `dropout` (0 <= dropout < 1), and the others are
+    divided by 1 - dropout. Nothing else is dropped. You may use nn.Dropout.
+    """
+
+    def __init__(self, d_model: int, dropout: float = 0.0) -> None:
+        super().__init__()
+        ### BEGIN SOLUTION
+        self.norm = LayerNorm(d_model)
+        self.dropout = nn.Dropout(dropout)
+        ### END SOLUTION
+
+    def forward(self, x: Tensor, sublayer_output: Tensor) -> Tensor:
+        ### BEGIN SOLUTION
+        return self.norm(x + self.dropout(sublayer_output))
+        ### END SOLUTION
+
+
+# %% [markdown]
+# Try both modes on the example above. Two calls in training give two answers, and two calls in
+# evaluation give one. Forgetting `eval()` is a classic reason for a model that answers differently
+# each time.
+
+# %%
+if ready("AddNorm"):
+    torch.manual_seed(0)
+    add_norm = AddNorm(4, dropout=0.5)
+    x, s = torch.tensor([1.0, -1.0, 3.0, 5.0]), torch.tensor([4.0, 1.0, 1.0, 2.0])
+    for mode in ("train", "train", "eval", "eval"):
+        add_norm.train(mode == "train")
+        print(f"{mode:>5}:", add_norm(x, s).detach().numpy().round(2))
+
+# %% [markdown]
+# Do we need both halves? Send some random tokens through 96 untrained feed-forward sublayers,
+# joined in three ways.
+
+# %%
+if ready("FeedForward", "AddNorm"):
+    lab.plot_deep_stack(FeedForward, AddNorm)
+
+# %% [markdown]
+# With the sum alone, the numbers keep growing (left). With the norm alone they stay in range, but
+# soon every token has become the same vector (right), and no later layer could tell which word
+# went in. Together they keep the size fixed, and the tokens stay apart.
+#
+# ## 4. The whole layer
+#
+# **In what order should a word look back, look at the source, and think?** To choose the word
+# after "J' aime", the decoder first gathers what it has written. That tells it what to ask of
+# "I love cats". Then it works on the answer.
+#
+# $$\begin{aligned}
+# h_1 &= \mathrm{AddNorm}_1\big(x,\ \text{attention from } x \text{ to } x\big) \\
+# h_2 &= \mathrm{AddNorm}_2\big(h_1,\ \text{attention from } h_1 \text{ to the memory}\big) \\
+# y &= \mathrm{AddNorm}_3\big(h_2,\ \mathrm{FFN}(h_2)\big)
+# \end{aligned}$$
+#
+# The output has the shape of the input, so layers can be stacked. Each attention and each
+# add-and-norm has parameters of its own.
+#
+# **The masks, by hand**, for the target `J' aime <pad>` and the source `I love cats <pad>`. A ✓
+# means that the row may attend to the column.
+#
+# | | J' | aime | `<pad>` | | I | love | cats | `<pad>` |
+# |---|:-:|:-:|:-:|---|:-:|:-:|:-:|:-:|
+# | **J'** | ✓ | | | | ✓ | ✓ | ✓ | |
+# | **aime** | ✓ | ✓ | | | ✓ | ✓ | ✓ | |
+# | `<pad>` | ✓ | ✓ | | | ✓ | ✓ | ✓ | |
+#
+# Self-attention (left) hides the future and the target's padding. Cross-attention (right) hides
+# only the source's padding, because the whole source is known from the start. Padding hides
+# columns: the `<pad>` row is computed like any other, and lesson 6 leaves it out of the loss.
+#
+# ### Exercise: `DecoderLayer`
+#
+# *About 25 minutes. Difficulty: medium.*
+
+
+# %% tags=["answer"]
+class DecoderLayer(nn.Module):
+    """Self-attention, cross-attention and a feed-forward network, each with its add-and-norm.
+
+    Submodules, none of them shared:
+        `self_attention`, `cross_attention`    MultiHeadAttention, with n_heads heads
+        `feed_forward`                         FeedForward, with d_ff hidden features
+        `add_norm1`, `add_norm2`, `add_norm3`  AddNorm, in the order of use
+    `dropout` goes to all three add-and-norms, and nowhere else.
+
+    forward(x, memory, target_mask=None, memory_mask=None):
+        x            (batch, n_tgt, d_model), the target so far
+        memory       (batch, n_src, d_model), the encoder's output
+        target_mask  bool (batch, 1, n_tgt), False at the keys of x that are padding; or None
+        memory_mask  bool (batch, 1, n_src), False at the keys of memory that are padding; or None
+    Self-attention is always causal, with or without target_mask. Cross-attention never is.
+
+    Returns (output, cross_weights): (batch, n_tgt, d_model), and the cross-attention's weights,
+    (batch, n_heads, n_tgt, n_src).
+
+    Don't use torch's TransformerDecoderLayer, TransformerDecoder or Transformer.
+    """
+
+    def __init__(self, d_model: int, n_heads: int, d_ff: int, dropout: float = 0.0) -> None:
+        super().__init__()
+        ### BEGIN SOLUTION
+        self.self_attention = MultiHeadAttention(d_model, n_heads)
+        self.cross_attention = MultiHeadAttention(d_model, n_heads)
+        self.feed_forward = FeedForward(d_model, d_ff)
+        self.add_norm1 = AddNorm(d_model, dropout)
+        self.add_norm2 = AddNorm(d_model, dropout)
+        self.add_norm3 = AddNorm(d_model, dropout)
+        ### END SOLUTION
+
+    def forward(
+        self,
+        x: Tensor,
+        memory: Tensor,
+        target_mask: Tensor | None = None,
+        memory_mask: Tensor | None = None,
+    ) -> tuple[Tensor, Tensor]:
+        ### BEGIN SOLUTION
+        mask = causal_mask(x.shape[1], device=x.device)  # (n_tgt, n_tgt)
+        if target_mask is not None:
+            mask = mask & target_mask  # (batch, n_tgt, n_tgt)
+        from_target, _ = self.self_attention(x, x, mask)
+        h1 = self.add_norm1(x, from_target)
+        from_source, cross_weights = self.cross_attention(h1, memory, memory_mask)
+        h2 = self.add_norm2(h1, from_source)
+        output = self.add_norm3(h2, self.feed_forward(h2))
+        return output, cross_weights
+        ### END SOLUTION
+
+
+# %% [markdown]
+# ### Step through it
+#
+# This explorer records what passes through your layer. The weights are untrained, so look at shapes
+# and sizes, not at meaning. Which steps bring in the source? Where does the axis of length 4, the
+# source's length, go? What does each add-and-norm do to the spread?
+
+# %%
+if ready("DecoderLayer"):
+    lab.explore_steps(DecoderLayer)
+
+# %% [markdown]
+# ### Who can influence whom?
+#
+# The gradient of an output with respect to an input says whether that input matters at all. Grey
+# cells are exactly zero. Compare the picture with the table of masks above.
+
+# %%
+if ready("DecoderLayer"):
+    torch.manual_seed(0)
+    lab.plot_influence(DecoderLayer(8, 2, 32))
+
+# %% [markdown]
+# Now break it on purpose. This copy has the same masks, but its last norm takes the mean and the
+# variance over the positions, where yours takes them over the features.
+
+# %%
+if ready("DecoderLayer"):
+    torch.manual_seed(0)
+    broken = DecoderLayer(8, 2, 32)
+    broken.add_norm3.norm = lab.NormOverPositions()
+    lab.plot_influence(broken)
+
+# %% [markdown]
+# ### Written question
+#
+# The broken layer still has its causal mask, yet its first word now depends on its last. Explain
+# how the information gets there, and why your own `LayerNorm` and `FeedForward` need no mask. What
+# would go wrong if you trained the broken layer to predict the next word, and then used it to
+# write a sentence?
+
+# %% [markdown] tags=["written"]
+# The mask restricts self-attention alone. A mean and a variance over positions are computed from
+# every token, later ones and padding included, and they enter the output at every position, so
+# they are a second path from the future. `LayerNorm` and `FeedForward` read one token's features
+# at a time. They move nothing between positions, so there is nothing to mask.
+#
+# In training the whole target is present, so the model could learn to read clues about the next
+# word from those statistics, and its loss would look better than it should. When it writes, the
+# later words don't exist yet. The statistics differ from those that it was trained on, the clues
+# are gone, and the output is worse than the loss promised.
+
+# %% [markdown]
+# ## 5. Is it the real thing?
+#
+# PyTorch has its own decoder layer. Build one at the size of the original Transformer, copy its
+# weights into yours, and give both the same input. Only the names differ, and the masks: in
+# PyTorch's layer True means *blocked*.
+
+# %%
+if ready("DecoderLayer"):
+    torch.manual_seed(0)
+    theirs = nn.TransformerDecoderLayer(512, 8, 2048, batch_first=True).eval()
+    yours = DecoderLayer(512, 8, 2048).eval()
+    x, memory = torch.randn(2, 7, 512), torch.randn(2, 9, 512)
+    expected = theirs(x, memory, tgt_mask=~causal_mask(7))
+
+    difference = (yours(x, memory)[0] - expected).abs().max()
+    print(f"Largest difference with your own weights: {difference:.1f}")
+    lab.copy_weights(theirs, yours)
+    difference = (yours(x, memory)[0] - expected).abs().max()
+    print(f"Largest difference with PyTorch's:        {difference:.0e}\n")
+    lab.print_parameters(yours)
+
+# %% [markdown]
+# What is left is float32 rounding: the two layers compute the same function. Notice where the
+# parameters are. The plain feed-forward network holds as many as both attentions together.
+#
+# ## Recap
+#
+# - Layer normalisation works along one token's features, so it fixes the scale without mixing
+#   positions.
+# - The feed-forward network bends each token's vector. Only attention moves information between
+#   tokens, so only attention needs masks.
+# - A residual connection turns each sublayer into a correction. Dropout acts on that correction,
+#   in training only.
+# - A decoder layer is causal self-attention, cross-attention and a feed-forward network, each
+#   followed by its own add-and-norm.
+#
+# In lesson 6 you stack these layers, add an encoder, and train the whole model to translate.
+
+# %%
+progress()

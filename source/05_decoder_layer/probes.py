@@ -1,0 +1,92 @@
+"""Drivers for the decoder layer's checks, and a judge of dropout that accepts any fair draw.
+
+A token of four features can be dropped in only 16 ways, and with plain norms each way gives an
+output of its own. So the outputs for many copies of one token tell exactly what was dropped.
+"""
+
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+# The token has mean 0 and variance 1, so a plain norm leaves it as it is.
+TOKEN = torch.tensor([-1.4, -0.2, 0.2, 1.4])
+UPDATE = torch.tensor([1.3, -0.7, 2.1, 0.9])
+COPIES = (32, 32, 4)
+KEPT = torch.cartesian_prod(*[torch.tensor([0.0, 1.0])] * 4)
+SUBLAYER_ENDS = ("self_attention.w_o", "cross_attention.w_o", "feed_forward.linear2")
+
+
+def after_other_lengths(layer: nn.Module, x: Tensor, memory: Tensor) -> Any:
+    """The result of a layer that has already seen a shorter target and source."""
+    layer(x[:, :2], memory[:, :1])
+    return layer(x, memory)
+
+
+def twice(module: nn.Module, *inputs: Tensor) -> list[Tensor]:
+    """The outputs of two calls on the same inputs."""
+    results = [module(*(tensor.clone() for tensor in inputs)) for _ in range(2)]
+    return [result if torch.is_tensor(result) else result[0] for result in results]
+
+
+def after_effects(add_norm: nn.Module, x: Tensor, update: Tensor) -> list[Any]:
+    """Both inputs as a call leaves them, and then their gradients."""
+    inputs = [tensor.clone().requires_grad_().clone() for tensor in (x, update)]
+    loss = (add_norm(*inputs) * x).sum()
+    grads = torch.autograd.grad(loss, inputs, materialize_grads=True)
+    return [*(tensor.detach() for tensor in inputs), *grads]
+
+
+def plain_norm(name: str) -> dict[str, Tensor]:
+    return {f"{name}.weight": torch.ones(4), f"{name}.bias": torch.zeros(4)}
+
+
+def one_live_sublayer(number: int, d_ff: int) -> dict[str, Tensor]:
+    """Weights under which one sublayer always returns UPDATE, and the other two return zero."""
+    weights = {}
+    for i, end in enumerate(SUBLAYER_ENDS, 1):
+        weights |= plain_norm(f"add_norm{i}.norm")
+        weights[f"{end}.weight"] = torch.zeros(4, d_ff if i == 3 else 4)
+        weights[f"{end}.bias"] = UPDATE * (i == number)
+    return weights
+
+
+def _norm(x: Tensor) -> Tensor:
+    return F.layer_norm(x, (4,))
+
+
+def _decode(outputs: Tensor, candidates: Tensor) -> Tensor | None:
+    """Which candidate each token's output is, or None if some output is none of them."""
+    nearest = torch.cdist(outputs, candidates).argmin(dim=-1)
+    return nearest if torch.allclose(outputs, candidates[nearest], 0, 1e-3) else None
+
+
+def require_fair_dropout(outputs: list[Tensor], rate: float) -> None:
+    """Judge the outputs of two calls on COPIES of TOKEN and UPDATE."""
+    both, scaled = torch.stack(outputs).float(), KEPT / (1 - rate)
+    assert both.shape[1:] == COPIES, "The output does not have the shape of x."
+
+    def differs(candidates: Tensor) -> bool:
+        return _decode(both, candidates) is None
+
+    assert differs(_norm(TOKEN + UPDATE)[None]), "In training mode nothing is dropped."
+    ways = _decode(both, _norm(TOKEN + UPDATE * scaled))
+    if ways is None:
+        assert differs(_norm(TOKEN + UPDATE * KEPT)), "The entries that are kept are not scaled up."
+        assert differs(_norm(TOKEN * scaled + UPDATE)), "Entries of x are dropped."
+        assert differs(_norm((TOKEN + UPDATE) * scaled)), "Entries of the sum are dropped."
+        assert differs(_norm(TOKEN + UPDATE) * scaled), "Entries of the final result are dropped."
+        raise AssertionError(
+            "The output is not what comes of zeroing some of the sublayer's entries, dividing the "
+            "others by 1 - dropout, adding x and normalising."
+        )
+    kept = KEPT[ways]
+    calls, items, positions, features = (kept.diff(dim=axis).any() for axis in range(4))
+    assert items and positions, "Different tokens lose the same features."
+    assert features, "Whole tokens are dropped, and not single entries."
+    assert calls, "Every call drops the same entries."
+    # Eight standard deviations: a fair draw fails less than once in 10 ** 13 times.
+    excess, slack = 1 - kept.mean() - rate, 8 * (rate * (1 - rate) / kept.numel()) ** 0.5
+    assert excess < slack, "The share of entries that are zeroed is larger than dropout."
+    assert excess > -slack, "The share of entries that are zeroed is smaller than dropout."

@@ -1,0 +1,223 @@
+"""The checks that decide the grade of lesson 5."""
+
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+import torch
+
+from autograder.checking import exercise, probe
+from autograder.checking.execute import load_probes
+
+shared = SimpleNamespace(**load_probes(Path(__file__).with_name("probes.py").read_text("utf-8")))
+COPIES, TOKENS, UPDATES = (
+    shared.COPIES,
+    shared.TOKEN.expand(shared.COPIES),
+    shared.UPDATE.expand(shared.COPIES),
+)
+DOUBLE = torch.float64
+
+
+def tokens(student, rank=3, **options):
+    """Random tokens of at least five features, so that none has a variance near zero."""
+    return student.draw.tensor(
+        *student.draw.sizes(rank - 1, 2, 4), *student.draw.sizes(1, 5), **options
+    )
+
+
+def like(student, x):
+    return student.draw.tensor(*x.shape, dtype=x.dtype)
+
+
+@exercise("LayerNorm")
+@pytest.mark.parametrize("rank", [1, 3, 4])
+def test_norm_ranks(student, rank):
+    """x with {rank} axes"""
+    x = tokens(student, rank)
+    student.LayerNorm(x.shape[-1]).check(x)
+
+
+@exercise("LayerNorm")
+def test_norm_start(student):
+    """weight starts at 1 and bias at 0, and a transposed x with equal axes is normalised"""
+    (d,) = student.draw.sizes(1, 5)
+    norm = student.LayerNorm(d)
+    norm.check(student.draw.tensor(d, d, d).mT)
+    start = norm.initial()
+    assert torch.equal(start["weight"], torch.ones(d)), "weight doesn't start at 1."
+    assert torch.equal(start["bias"], torch.zeros(d)), "bias doesn't start at 0."
+
+
+@exercise("LayerNorm")
+def test_norm_scales(student):
+    """tiny, huge, far-from-zero and flat tokens side by side, in float64"""
+    x = student.draw.tensor(5, 8, dtype=DOUBLE)
+    student.LayerNorm(8).check(
+        torch.stack([x[0] / 1e3, x[1] * 1e6, x[2] + 300, x[3] * 0 + 2, x[4] * 0])
+    )
+
+
+@exercise("LayerNorm")
+def test_norm_other_eps(student):
+    """another eps, given by name, in training mode"""
+    x, eps = tokens(student), student.draw.rng.uniform(0.2, 0.8)
+    student.LayerNorm(d_model=x.shape[-1], eps=eps).options(train=True).check(x=x)
+
+
+@exercise("LayerNorm")
+def test_norm_unit_axes(student):
+    """axes of size 1, the features included"""
+    student.LayerNorm(6, 0.1).check(student.draw.tensor(1, 1, 6))
+    student.LayerNorm(1).check(student.draw.tensor(3, 1, dtype=DOUBLE))
+
+
+@exercise("LayerNorm")
+def test_norm_elsewhere(student):
+    """another device"""
+    x = tokens(student, 2)
+    student.LayerNorm(x.shape[-1]).options(elsewhere=True).check(x)
+
+
+@exercise("FeedForward")
+@pytest.mark.parametrize("rank", [1, 3, 4])
+def test_feed_ranks(student, rank):
+    """x with {rank} axes"""
+    x = tokens(student, rank)
+    student.FeedForward(x.shape[-1], 41).check(x)
+
+
+@exercise("FeedForward")
+def test_feed_wide_range(student):
+    """large numbers in float64, with d_ff below d_model and arguments given by name"""
+    x = student.draw.tensor(7, 5, 3, dtype=DOUBLE, scale=1e3).permute(2, 1, 0)
+    student.FeedForward(d_model=7, d_ff=4).check(x=x)
+
+
+@exercise("FeedForward")
+def test_feed_unit_axes(student):
+    """a single token with a single feature"""
+    student.FeedForward(1, 40).check(student.draw.tensor(1, 1, 1))
+
+
+@exercise("FeedForward")
+def test_feed_elsewhere(student):
+    """training mode, on another device, with all sizes equal"""
+    network = student.FeedForward(9, 9).options(train=True, elsewhere=True)
+    network.check(student.draw.tensor(9, 9, 9))
+
+
+@exercise("AddNorm")
+@pytest.mark.parametrize("rank", [1, 4])
+def test_add_ranks(student, rank):
+    """inputs with {rank} axes, without dropout"""
+    x = tokens(student, rank)
+    student.AddNorm(x.shape[-1]).check(x, like(student, x))
+
+
+@exercise("AddNorm")
+def test_add_in_evaluation(student):
+    """dropout does nothing in evaluation mode, on tiny transposed inputs in float64"""
+    x = student.draw.tensor(3, 7, 8, dtype=DOUBLE, scale=0.003).mT
+    add_norm = student.AddNorm(d_model=7, dropout=0.4)
+    add_norm.check(x=x, sublayer_output=like(student, x) * 0.003)
+
+
+@exercise("AddNorm")
+def test_add_no_dropout(student):
+    """by default nothing is dropped, even in training mode"""
+    x = student.draw.tensor(1, 40, 12)
+    student.AddNorm(12).options(train=True).check(x, like(student, x))
+
+
+@exercise("AddNorm")
+@pytest.mark.parametrize("rate", [0.2, 0.7])
+def test_add_rates(student, rate):
+    """dropout={rate} in training mode"""
+    add_norm = student.AddNorm(4, rate)
+    add_norm.check(student.draw.tensor(2, 4, dtype=DOUBLE), student.draw.tensor(2, 4, dtype=DOUBLE))
+    training = add_norm.options(
+        train=True, weights=shared.plain_norm("norm"), through=probe("twice")
+    )
+    shared.require_fair_dropout(training(TOKENS, UPDATES), rate)
+
+
+@exercise("AddNorm")
+def test_add_training(student):
+    """in training mode, dropout keeps to the device, spares the inputs and passes gradients"""
+    x, update = (student.draw.tensor(30, 6, dtype=DOUBLE) for _ in range(2))
+    add_norm = student.AddNorm(6, 0.5).options(train=True)
+    add_norm.options(elsewhere=True, grad=False).check(x, torch.zeros_like(x))
+    *inputs, grad_x, grad = add_norm.options(through=probe("after_effects"))(x, update)
+    assert all(map(torch.equal, inputs, (x, update))), "In training mode an input is changed."
+    through = torch.where(grad == 0, 0, 2 * grad_x)
+    assert grad.any() and torch.allclose(grad, through), "In training mode a gradient is wrong."
+
+
+def sentences(student, batch, n_tgt, n_src, d_model, **options):
+    return [student.draw.tensor(batch, n, d_model, **options) for n in (n_tgt, n_src)]
+
+
+def padding(student, batch, n):
+    """Every item has a hole that a later query could see, and the first two items differ."""
+    mask = student.draw.mask(batch, 1, n)
+    mask[:, 0, :3] = torch.tensor([True, False, True])
+    mask[0, 0, 1:3] = torch.tensor([True, False])
+    return mask
+
+
+@exercise("DecoderLayer")
+def test_layer_unmasked(student):
+    """no padding masks, after a call with other lengths"""
+    n_tgt, n_src, d_ff = student.draw.sizes(3, 5)
+    layer = student.DecoderLayer(12, 3, d_ff + 10).options(through=probe("after_other_lengths"))
+    layer.check(*sentences(student, 2, n_tgt, n_src, 12))
+
+
+@exercise("DecoderLayer")
+def test_layer_each_mask(student):
+    """each padding mask alone, given by name"""
+    n_tgt, n_src = student.draw.sizes(2, 4, 7)
+    x, memory = sentences(student, 3, n_tgt, n_src, 8)
+    layer = student.DecoderLayer(d_model=8, n_heads=2, d_ff=11)
+    layer.check(x=x, memory=memory, target_mask=padding(student, 3, n_tgt))
+    layer.check(x=x, memory=memory, memory_mask=padding(student, 3, n_src))
+
+
+@exercise("DecoderLayer")
+def test_layer_equal_sizes(student):
+    """both masks, with batch, heads and lengths all equal, and dropout in evaluation mode"""
+    x, memory = (part.transpose(0, 1) for part in sentences(student, 4, 4, 4, 8, dtype=DOUBLE))
+    masks = padding(student, 4, 4), padding(student, 4, 4).flip(-1)
+    student.DecoderLayer(8, 4, 9, dropout=0.3).check(x, memory, *masks)
+
+
+@exercise("DecoderLayer")
+def test_layer_empty_rows(student):
+    """padding on the left and a source of nothing but padding, in training, on another device"""
+    target_mask, memory_mask = padding(student, 3, 6), padding(student, 3, 4)
+    target_mask[1, 0, 0] = memory_mask[2] = False
+    layer = student.DecoderLayer(10, 2, 7).options(train=True, elsewhere=True)
+    layer.check(*sentences(student, 3, 6, 4, 10), target_mask, memory_mask)
+
+
+@exercise("DecoderLayer")
+def test_layer_lengths(student):
+    """a single target word, and a long target with a single source word"""
+    layer = student.DecoderLayer(6, 1, 5)
+    layer.options(elsewhere=True).check(*sentences(student, 1, 1, 3, 6, dtype=DOUBLE))
+    layer.options(grad=False).check(*sentences(student, 1, 70, 1, 6, dtype=DOUBLE))
+
+
+@exercise("DecoderLayer")
+def test_layer_rates(student):
+    """in training mode, dropout reaches each of the three add-and-norms and nothing else"""
+    layer = student.DecoderLayer(4, 1, 6, 0.4)
+    layer.options(grad=False).check(*sentences(student, 2, 3, 2, 4, dtype=DOUBLE))
+    for number in (1, 2, 3):
+        options = {
+            "train": True,
+            "weights": shared.one_live_sublayer(number, 6),
+            "through": probe("twice"),
+        }
+        outputs = layer.options(**options)(TOKENS, torch.ones(COPIES[0], 1, 4))
+        shared.require_fair_dropout(outputs, 0.4)

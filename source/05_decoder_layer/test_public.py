@@ -1,0 +1,201 @@
+"""The checks that a student runs in lesson 5."""
+
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+import torch
+
+from autograder.checking import exercise, probe
+from autograder.checking.execute import load_probes
+
+shared = SimpleNamespace(**load_probes(Path(__file__).with_name("probes.py").read_text("utf-8")))
+COPIES, TOKENS, UPDATES = (
+    shared.COPIES,
+    shared.TOKEN.expand(shared.COPIES),
+    shared.UPDATE.expand(shared.COPIES),
+)
+DOUBLE = torch.float64
+TWO_ANSWERS = "In evaluation mode, two calls on the same inputs give different outputs."
+
+
+@exercise("LayerNorm")
+def test_norm_by_hand(student):
+    """the two tokens worked by hand, with weight 1 and bias 0"""
+    norm = student.LayerNorm(4).options(weights={"weight": torch.ones(4), "bias": torch.zeros(4)})
+    norm.options(grad=False).check(torch.tensor([[1.0, 1, 5, 5], [10, 10, 50, 50]]))
+
+
+@exercise("LayerNorm")
+def test_norm_initial(student):
+    """weight starts at 1 and bias at 0"""
+    start = student.LayerNorm(3).initial()
+    for name, value in (("weight", 1), ("bias", 0)):
+        assert name in start, f"There is no parameter named {name}."
+        assert (start[name] == value).all(), f"{name} doesn't start at {value}."
+
+
+@exercise("LayerNorm")
+@pytest.mark.parametrize("shape", [(3, 3), (2, 3, 4), (5,)])
+def test_norm_shapes(student, shape):
+    """x of shape {shape}, with a random weight and bias"""
+    student.LayerNorm(shape[-1]).check(student.draw.tensor(*shape))
+
+
+@exercise("LayerNorm")
+def test_norm_small(student):
+    """a token of tiny numbers and a flat token, where the default eps matters, in float64"""
+    x = torch.tensor([[0.001, -0.002, 0.004], [2.0, 2.0, 2.0]], dtype=DOUBLE)
+    student.LayerNorm(3).check(x)
+
+
+@exercise("LayerNorm")
+def test_norm_eps(student):
+    """eps=0.5, in training mode"""
+    student.LayerNorm(d_model=4, eps=0.5).options(train=True).check(x=student.draw.tensor(2, 4))
+
+
+@exercise("LayerNorm")
+def test_norm_device(student):
+    """a module and an input on another device"""
+    student.LayerNorm(3).options(elsewhere=True).check(student.draw.tensor(2, 3))
+
+
+@exercise("FeedForward")
+@pytest.mark.parametrize("shape", [(2, 3), (2, 4, 3), (3,)])
+def test_feed_shapes(student, shape):
+    """x of shape {shape}, with d_ff = 7"""
+    student.FeedForward(3, 7).check(student.draw.tensor(*shape))
+
+
+@exercise("FeedForward")
+def test_feed_large(student):
+    """large numbers in float64, with d_ff = 4 × d_model"""
+    student.FeedForward(d_model=2, d_ff=8).check(
+        x=student.draw.tensor(3, 2, dtype=DOUBLE, scale=50)
+    )
+
+
+@exercise("FeedForward")
+def test_feed_training(student):
+    """training mode, on another device"""
+    network = student.FeedForward(4, 4).options(train=True, elsewhere=True)
+    network.check(student.draw.tensor(6, 4))
+
+
+@exercise("AddNorm")
+@pytest.mark.parametrize("shape", [(2, 4), (2, 3, 5)])
+def test_add_shapes(student, shape):
+    """inputs of shape {shape}, without dropout"""
+    student.AddNorm(shape[-1]).check(student.draw.tensor(*shape), student.draw.tensor(*shape))
+
+
+@exercise("AddNorm")
+def test_add_evaluation(student):
+    """dropout=0.25 does nothing in evaluation mode"""
+    add_norm, x = student.AddNorm(d_model=4, dropout=0.25), student.draw.tensor(*COPIES)
+    assert torch.equal(*add_norm.options(through=probe("twice"))(x, x)), TWO_ANSWERS
+    x, update = (student.draw.tensor(4, dtype=DOUBLE) / 100 for _ in range(2))
+    add_norm.check(x=x, sublayer_output=update)
+
+
+@exercise("AddNorm")
+def test_add_default(student):
+    """by default nothing is dropped, even in training mode"""
+    add_norm, x = student.AddNorm(4).options(train=True), student.draw.tensor(*COPIES)
+    same = torch.equal(*add_norm.options(through=probe("twice"))(x, x))
+    assert same, "Without a dropout argument, two calls give different outputs."
+    add_norm.check(student.draw.tensor(2, 4), student.draw.tensor(2, 4))
+
+
+@exercise("AddNorm")
+def test_add_dropout(student):
+    """dropout=0.25 in training mode, on 1,024 copies of one token"""
+    options = {"train": True, "weights": shared.plain_norm("norm"), "through": probe("twice")}
+    add_norm = student.AddNorm(4, 0.25).options(**options)
+    shared.require_fair_dropout(add_norm(TOKENS, UPDATES), 0.25)
+
+
+@exercise("AddNorm")
+def test_add_after_effects(student):
+    """dropout leaves the inputs unchanged, and lets gradients through"""
+    x, update = student.draw.tensor(40, 4), student.draw.tensor(40, 4)
+    add_norm = student.AddNorm(4, 0.5).options(train=True, through=probe("after_effects"))
+    x_after, update_after, _, grad = add_norm(x, update)
+    assert torch.equal(x_after, x), "In training mode, x is changed in place."
+    assert torch.equal(update_after, update), (
+        "In training mode, sublayer_output is changed in place."
+    )
+    assert grad.any(), "In training mode, no gradient reaches sublayer_output."
+
+
+@exercise("AddNorm")
+def test_add_device(student):
+    """dropout on another device, with a sublayer output of zeros"""
+    add_norm = student.AddNorm(3, 0.5).options(train=True, elsewhere=True, grad=False)
+    x = student.draw.tensor(40, 3)
+    same = torch.equal(*add_norm.options(through=probe("twice"))(x, torch.zeros(40, 3)))
+    assert same, "There are only zeros to drop, yet two calls give different outputs."
+    add_norm.check(x[:2], torch.zeros(2, 3))
+
+
+@exercise("DecoderLayer")
+def test_layer_one_word(student):
+    """one target word and three source words, where no mask matters"""
+    student.DecoderLayer(4, 2, 5).check(student.draw.tensor(1, 1, 4), student.draw.tensor(1, 3, 4))
+
+
+@exercise("DecoderLayer")
+def test_layer_causal(student):
+    """three target words and no padding masks"""
+    layer = student.DecoderLayer(4, 2, 6)
+    layer.options(through=probe("after_other_lengths")).check(
+        student.draw.tensor(1, 3, 4), student.draw.tensor(1, 3, 4)
+    )
+
+
+@exercise("DecoderLayer")
+@pytest.mark.parametrize("masks", ["memory_mask", "target_mask", "target_mask and memory_mask"])
+def test_layer_padding(student, masks):
+    """a padded batch with {masks}"""
+    padding = {
+        "target_mask": torch.tensor([[[True, True, False]], [[False, True, True]]]),
+        "memory_mask": torch.tensor([[[True, True, True, False]], [[True, False, False, False]]]),
+    }
+    x, memory = student.draw.tensor(2, 3, 6), student.draw.tensor(2, 4, 6)
+    given = {name: padding[name] for name in masks.split(" and ")}
+    student.DecoderLayer(6, 2, 5).check(x, memory, **given)
+
+
+@exercise("DecoderLayer")
+def test_layer_device(student):
+    """training mode with the default dropout, in float64, on another device"""
+    layer = student.DecoderLayer(d_model=6, n_heads=3, d_ff=2).options(train=True, elsewhere=True)
+    x, memory = (
+        student.draw.tensor(2, 2, 6, dtype=DOUBLE),
+        student.draw.tensor(2, 3, 6, dtype=DOUBLE),
+    )
+    same = torch.equal(*layer.options(through=probe("twice"))(x.repeat(8, 1, 1), x.repeat(8, 1, 1)))
+    assert same, "Without a dropout argument, two calls give different outputs."
+    layer.check(x=x, memory=memory)
+
+
+@exercise("DecoderLayer")
+def test_layer_evaluation(student):
+    """dropout=0.25 does nothing in evaluation mode"""
+    layer, x = student.DecoderLayer(4, 1, 3, dropout=0.25), student.draw.tensor(8, 8, 4)
+    assert torch.equal(*layer.options(through=probe("twice"))(x, x)), TWO_ANSWERS
+    layer.check(x[:1, :2], x[1:2, :3])
+
+
+@exercise("DecoderLayer")
+@pytest.mark.parametrize("number", [1, 2, 3])
+def test_layer_dropout(student, number):
+    """dropout=0.25 reaches add_norm{number}, with the other two sublayers set to return zero"""
+    options = {
+        "train": True,
+        "weights": shared.one_live_sublayer(number, 3),
+        "through": probe("twice"),
+    }
+    layer = student.DecoderLayer(4, 1, 3, 0.25).options(**options)
+    shared.require_fair_dropout(layer(TOKENS, torch.ones(COPIES[0], 2, 4)), 0.25)

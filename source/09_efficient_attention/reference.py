@@ -1,0 +1,45 @@
+"""PyTorch's fused attention, its autograd and its complex numbers, as lesson 9's references."""
+
+import torch
+from torch import Tensor
+from torch.nn.functional import scaled_dot_product_attention
+
+
+def online_softmax(
+    running_max: Tensor, running_sum: Tensor, scores: Tensor
+) -> tuple[Tensor, Tensor]:
+    top = torch.cat([running_max[..., None], scores], -1).max(-1).values
+    # In logarithms, the old scores weigh as much as one score of this size.
+    summary = running_max - top + running_sum.log()
+    return top, torch.logaddexp(summary, (scores - top[..., None]).logsumexp(-1)).exp()
+
+
+def tiled_attention(
+    q: Tensor, k: Tensor, v: Tensor, tile_size: int = 64, causal: bool = False
+) -> Tensor:
+    return scaled_dot_product_attention(q, k, v, is_causal=causal)
+
+
+def attention_backward(
+    grad_output: Tensor, q: Tensor, k: Tensor, v: Tensor, causal: bool = False
+) -> tuple[Tensor, ...]:
+    with torch.enable_grad():
+        inputs = [tensor.detach().requires_grad_() for tensor in (q, k, v)]
+        loss = (scaled_dot_product_attention(*inputs, is_causal=causal) * grad_output).sum()
+    return torch.autograd.grad(loss, inputs)
+
+
+def apply_rotary(x: Tensor, positions: Tensor, base: float = 10000.0) -> Tensor:
+    half, odd = divmod(x.size(-1), 2)
+    if odd:
+        raise ValueError("d must be even")
+    speeds = x.new_tensor([base ** (-i / half) for i in range(half)])
+    turns = torch.outer(positions.to(x.dtype), speeds)
+    arrows = torch.complex(*x.unflatten(-1, (half, 2)).unbind(-1))
+    return torch.view_as_real(arrows * torch.polar(torch.ones_like(turns), turns)).reshape(x.shape)
+
+
+def grouped_query_attention(q: Tensor, k: Tensor, v: Tensor, mask: Tensor | None = None) -> Tensor:
+    if q.size(1) % k.size(1):
+        raise ValueError("n_heads must be a multiple of n_kv_heads")
+    return scaled_dot_product_attention(q, k, v, attn_mask=mask, enable_gqa=True)

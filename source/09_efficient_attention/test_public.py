@@ -1,0 +1,221 @@
+"""The checks that a student runs in lesson 9."""
+
+import math
+
+import pytest
+import torch
+
+from autograder.checking import exercise
+
+DOUBLE, INF = torch.float64, math.inf
+
+
+def doubles(*rows):
+    return [torch.tensor(row, dtype=DOUBLE) for row in rows]
+
+
+def qkv(student, lead, n_q, n_k, d_k, d_v, dtype=torch.float32):
+    shapes = (n_q, d_k), (n_k, d_k), (n_k, d_v)
+    return [student.draw.tensor(*lead, *shape, dtype=dtype) for shape in shapes]
+
+
+def far_scores():
+    """Three queries whose scores are near +1000, near -1000 and far below any finite fill."""
+    return (
+        doubles([[1.0], [-1.0], [0.5]], [[1001.0], [1000.0], [1002.0]], [[1.0], [2.0], [4.0]]),
+        doubles([[1e6], [1e6], [1e6]], [[-3e6], [-2e6], [-1e6]], [[1.0], [2.0], [4.0]]),
+    )
+
+
+@exercise("online_softmax")
+def test_online_rises(student):
+    """two rows, where the maximum rises in the first and stays in the second"""
+    state = torch.tensor([2.0, 4.0]), torch.tensor([1.5, 2.0])
+    scores = torch.tensor([[3.0, 0.0, 1.0], [1.0, 2.0, 0.5]])
+    student.online_softmax.options(grad=False).check(*state, scores)
+
+
+@exercise("online_softmax")
+def test_online_first(student):
+    """the first tile of a single row, whose scores are negative"""
+    student.online_softmax.options(grad=False).check(*doubles(-INF, 0.0, [-1.0, -2.0]))
+
+
+@exercise("online_softmax")
+def test_online_batch(student):
+    """scores of shape (2, 3, 3), given by name, on another device"""
+    student.online_softmax.options(grad=False, elsewhere=True).check(
+        running_max=student.draw.tensor(2, 3),
+        running_sum=1 + student.draw.tensor(2, 3).abs(),
+        scores=student.draw.tensor(2, 3, 3),
+    )
+
+
+@exercise("online_softmax")
+def test_online_extremes(student):
+    """very large and very small scores"""
+    scores = [[1001.0, 1000.0], [-1000.0, -1001.0], [2000.0, 5.0]]
+    state = [1000.0, -1002.0, -2000.0], [1.5, 2.0, 3.0]
+    student.online_softmax.options(grad=False).check(*doubles(*state, scores))
+
+
+@exercise("online_softmax")
+def test_online_masked(student):
+    """a tile that is partly masked in one row and wholly masked in the other"""
+    scores = [[1.0, -INF, 1.0], [-INF, -INF, -INF]]
+    student.online_softmax.options(grad=False).check(*doubles([-INF, 0.5], [0.0, 2.0], scores))
+
+
+@exercise("tiled_attention")
+def test_tiled_by_hand(student):
+    """the example worked by hand: one query, and two tiles of two keys"""
+    q, k, v = doubles([[1.0]], [[1.0], [2.0], [3.0], [0.0]], [[10.0], [20.0], [30.0], [40.0]])
+    student.tiled_attention.options(grad=False).check(q, k, v, 2)
+
+
+@exercise("tiled_attention")
+def test_tiled_one_tile(student):
+    """fewer queries and keys than the default tile holds"""
+    student.tiled_attention.options(grad=False).check(*qkv(student, (), 2, 3, 4, 4))
+
+
+@exercise("tiled_attention")
+def test_tiled_ragged(student):
+    """a batch with 5 queries and 7 keys, in tiles of 3"""
+    q, k, v = qkv(student, (2,), 5, 7, 4, 1)
+    student.tiled_attention.options(grad=False).check(q=q, k=k, v=v, tile_size=3)
+
+
+@exercise("tiled_attention")
+@pytest.mark.parametrize("n", [4, 5])
+def test_tiled_causal(student, n):
+    """{n} tokens under a causal mask, in tiles of 2"""
+    student.tiled_attention.options(grad=False).check(*qkv(student, (), n, n, 3, 3), 2, causal=True)
+
+
+@exercise("tiled_attention")
+def test_tiled_extremes(student):
+    """very large and very small scores, under a causal mask"""
+    for inputs in far_scores():
+        student.tiled_attention.options(grad=False).check(*inputs, 2, True)
+
+
+@exercise("tiled_attention")
+def test_tiled_device(student):
+    """a batch of heads under a causal mask, on another device"""
+    tiled = student.tiled_attention.options(grad=False, elsewhere=True)
+    tiled.check(*qkv(student, (2, 2), 4, 4, 2, 2, DOUBLE), 2, True)
+
+
+@exercise("tiled_attention")
+@pytest.mark.parametrize(
+    ("n_q", "n_k", "tile", "causal"),
+    [(128, 2560, 128, False), (2560, 128, 128, False), (64, 64, 8, False), (1280, 1280, 128, True)],
+)
+def test_tiled_memory(student, n_q, n_k, tile, causal):
+    """the memory for {n_q} queries and {n_k} keys, with tile_size={tile} and causal={causal}"""
+    q, k, v = qkv(student, (), n_q, n_k, 1, 1)
+    peak = student.tiled_attention.peak_bytes(q, k, v, tile, causal)
+    allowed = 16 * tile * tile * 4 + 4 * (2 * q.nbytes + k.nbytes + v.nbytes)
+    assert peak <= allowed, f"It holds {peak:,} bytes at once, and may hold {allowed:,}."
+
+
+@exercise("attention_backward")
+def test_backward_small(student):
+    """two queries and two keys, with d_k = d_v = 2"""
+    inputs = student.draw.tensor(2, 2), *qkv(student, (), 2, 2, 2, 2)
+    student.attention_backward.options(grad=False).check(*inputs)
+
+
+@exercise("attention_backward")
+@pytest.mark.parametrize("lead", [(), (2,)])
+def test_backward_sizes(student, lead):
+    """2 queries and 5 keys, with d_k = 4, d_v = 3 and leading axes {lead}"""
+    q, k, v = qkv(student, lead, 2, 5, 4, 3)
+    grad_output = student.draw.tensor(*lead, 2, 3)
+    student.attention_backward.options(grad=False).check(grad_output=grad_output, q=q, k=k, v=v)
+
+
+@exercise("attention_backward")
+def test_backward_causal(student):
+    """a causal mask, in float64, on another device"""
+    inputs = student.draw.tensor(3, 4, dtype=DOUBLE), *qkv(student, (), 3, 3, 2, 4, DOUBLE)
+    student.attention_backward.options(grad=False, elsewhere=True).check(*inputs, causal=True)
+
+
+@exercise("attention_backward")
+def test_backward_extremes(student):
+    """very large and very small scores, under a causal mask"""
+    for q, k, v in far_scores():
+        student.attention_backward.options(grad=False).check(v - 3, q, k, v, True)
+
+
+@exercise("apply_rotary")
+def test_rotary_one_pair(student):
+    """a single pair, at positions 0, 1 and 2"""
+    student.apply_rotary.check(torch.tensor([[1.0, 2.0]] * 3), torch.arange(3))
+
+
+@exercise("apply_rotary")
+def test_rotary_by_hand(student):
+    """the example worked by hand: position 1, with base 100"""
+    student.apply_rotary.check(torch.tensor([[1.0, 0.0, 0.0, 2.0]]), torch.tensor([1]), base=100.0)
+
+
+@exercise("apply_rotary")
+def test_rotary_heads(student):
+    """a batch of heads with 6 features, and the default base"""
+    student.apply_rotary.check(x=student.draw.tensor(2, 2, 3, 6), positions=torch.arange(3))
+
+
+@exercise("apply_rotary")
+def test_rotary_far(student):
+    """positions that are far away and out of order, in float64"""
+    x = student.draw.tensor(3, 6, dtype=DOUBLE)
+    student.apply_rotary.check(x, torch.tensor([70001, -3, 9000]))
+
+
+@exercise("apply_rotary")
+def test_rotary_device(student):
+    """a transposed x, on another device"""
+    student.apply_rotary.options(elsewhere=True).check(student.draw.tensor(4, 2).T, torch.arange(2))
+
+
+@exercise("apply_rotary")
+def test_rotary_odd(student):
+    """an odd number of features raises ValueError"""
+    student.apply_rotary.raises(ValueError, student.draw.tensor(2, 3), torch.arange(2))
+
+
+def heads(student, batch, n_heads, n_kv_heads, dtype=torch.float32):
+    shapes = (n_heads, 2, 4), (n_kv_heads, 3, 4), (n_kv_heads, 3, 1)
+    return [student.draw.tensor(batch, *shape, dtype=dtype) for shape in shapes]
+
+
+@exercise("grouped_query_attention")
+@pytest.mark.parametrize(("n_heads", "n_kv_heads"), [(4, 2), (6, 2), (3, 1), (2, 2)])
+def test_grouped_heads(student, n_heads, n_kv_heads):
+    """n_heads = {n_heads} and n_kv_heads = {n_kv_heads}"""
+    student.grouped_query_attention.check(*heads(student, 1, n_heads, n_kv_heads))
+
+
+@exercise("grouped_query_attention")
+def test_grouped_mask(student):
+    """one mask for every item and head, in float64, on another device"""
+    q, k, v = heads(student, 2, 4, 2, DOUBLE)
+    mask = torch.tensor([[True, False, True], [True, True, False]])
+    student.grouped_query_attention.options(elsewhere=True).check(q=q, k=k, v=v, mask=mask)
+
+
+@exercise("grouped_query_attention")
+def test_grouped_own_masks(student):
+    """a mask for each head, with one query that may attend to nothing"""
+    mask = student.draw.mask(1, 4, 2, 3)
+    mask[0, 1, 0] = False
+    student.grouped_query_attention.check(*heads(student, 1, 4, 2), mask)
+
+
+@exercise("grouped_query_attention")
+def test_grouped_uneven(student):
+    """5 query heads and 2 key-value heads raise ValueError"""
+    student.grouped_query_attention.raises(ValueError, *heads(student, 1, 5, 2))
