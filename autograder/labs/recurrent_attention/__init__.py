@@ -1,0 +1,28 @@
+"""The experiments of the lesson on recurrent attention."""
+
+from autograder.labs.recurrent_attention.bottleneck import (
+    explore_length,
+    plot_accuracy,
+    train_copiers,
+)
+from autograder.labs.recurrent_attention.pictures import plot_forgetting, plot_why_tanh
+from autograder.labs.recurrent_attention.tamil import (
+    evaluate_tamil,
+    explore_adjective,
+    show_translation,
+    train_tamil,
+)
+from autograder.labs.recurrent_attention.timing import plot_timing
+
+__all__ = [
+    "evaluate_tamil",
+    "explore_adjective",
+    "explore_length",
+    "plot_accuracy",
+    "plot_forgetting",
+    "plot_timing",
+    "plot_why_tanh",
+    "show_translation",
+    "train_copiers",
+    "train_tamil",
+]
