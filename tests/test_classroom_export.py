@@ -45,6 +45,7 @@ SAVED_AS = {
     "excel utf-8": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
     "excel windows": lambda text: text.encode("cp1252"),
     "unicode text": lambda text: delimited(text, "\t").encode("utf-16"),
+    "in a code fence": lambda text: f"```\n{text}```\n".encode(),
     "old mac": lambda text: text.replace("\n", "\r").encode(),
     "separator line": lambda text: ("sep=|\n" + delimited(text, "|")).encode(),
     "titled and padded": lambda text: ("Autumn term\n\n" + text.replace("\n", ",,\n\n")).encode(),
@@ -194,9 +195,31 @@ def test_times_that_the_instructor_supplies(sample):
     (sample.out / "times.csv").write_text("Student;Lesson;Submitted at\n6;1;2027/1/23 0:05\n")
     assert sample.publish() == ["To look at, as report.html explains: 4."]
     assert sample.grades()["6", "01_sum"]["total"] == "4"
-    (sample.out / "times.csv").write_text("student,lesson,submitted_at\n6,1,01/02/2027 00:05\n")
-    with pytest.raises(CourseError, match="line 2: '01/02/2027 00:05' is not a clear time"):
+
+
+@pytest.mark.parametrize(
+    ("text", "clear"),
+    [
+        ("23.01.2027 15:05", True),
+        ("1/23/27 3:05 PM", True),
+        ("Saturday, 23 January 2027, 3:05 PM", True),
+        ("2027-01-23 3:05 PM", True),
+        ("2027-01-23T16:05+01:00", True),
+        ("01/02/2027 15:05", False),
+        ("Jan 23 at 3:05pm", False),
+        ("23 Jan 2027 15:05 CST", False),
+        ("2027-01-23", False),
+        ("46410.628", False),
+    ],
+)
+def test_a_time_is_read_only_if_it_has_one_meaning(sample, text, clear):
+    (sample.out / "times.csv").write_text(f"student;lesson;submitted_at\n6;1;{text}\n")
+    if clear:
         sample.publish()
+        assert sample.grades()["6", "01_sum"]["submitted_at"] == "2027-01-23 15:05:00+00:00"
+    else:
+        with pytest.raises(CourseError, match="line 2: .* is not a clear time"):
+            sample.publish()
 
 
 def roster(tmp_path, data):

@@ -157,8 +157,10 @@ def _fill(
 ) -> None:
     heading = grades.sheet.header[column]
     ours = sum(lesson.max_score + lesson.config.written_points for lesson in lessons)
-    theirs = grades.columns[column] or ours
-    scaled = "" if theirs == ours else f", scaled from {points(ours)} to {points(theirs)} points"
+    theirs = grades.maximum(column) or ours
+    scaled = f", out of {points(ours)} points"
+    if theirs != ours:
+        scaled = f", scaled from {points(ours)} to {points(theirs)} points"
     export.notes.append(f"{heading} takes {' + '.join(lesson.id for lesson in lessons)}{scaled}.")
     held: dict[str, list[str]] = defaultdict(list)
     replaced, standing_on, excused = [], [], []

@@ -33,6 +33,22 @@ def parse_time(text: str, zone: tzinfo) -> datetime | None:
         return None
 
 
+def _parse_local(text: str, zone: tzinfo) -> datetime | None:
+    """A time as a spreadsheet rewrites it, provided that it can be read in one way only."""
+    from dateutil import parser
+
+    if ":" not in text or re.search(r"\b(?![AP]M\b)[A-Z]{2,5}\s*$", text):
+        return None  # no time of day, or an abbreviation that several zones share
+    try:
+        first, second = (
+            parser.parse(text, default=default, dayfirst=dayfirst)
+            for default, dayfirst in ((datetime(2000, 1, 1), True), (datetime(2004, 3, 3), False))
+        )
+    except (ValueError, OverflowError):
+        return None
+    return first.replace(tzinfo=first.tzinfo or zone).astimezone(UTC) if first == second else None
+
+
 def days_late(policy: LatePolicy, due: datetime, submitted: datetime) -> int:
     """Each 24 hours, or part of them, after the due date; none within the grace period."""
     # In UTC, since Python subtracts two times of one zone as if its clocks never changed.
@@ -65,7 +81,8 @@ def read_times(out: Path, course: Course) -> dict[tuple[str, str], datetime]:
             key = plain_id(student), course.lesson(lesson).id
         except CourseError as error:
             raise CourseError(f"{path}, line {line}: {error}") from None
-        moment = parse_time(text, ZoneInfo(course.config.timezone))
+        zone = ZoneInfo(course.config.timezone)
+        moment = parse_time(text, zone) or _parse_local(text, zone)
         if moment is None:
             raise CourseError(
                 f"{path}, line {line}: {text!r} is not a clear time. Write it as 2027-01-22 23:59, "

@@ -1,6 +1,7 @@
 """Reading the grade sheets of Canvas and Moodle: who is on which row, and where a grade goes."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,8 +11,8 @@ from autograder.classroom.text import points, some
 from autograder.core.course import Lesson
 from autograder.core.errors import CourseError
 
-_ASSIGNMENT = re.compile(r"(.*?)\s*\(\d+\)", re.S)
-_NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
+_ASSIGNMENT = re.compile(r"(.*?)\s*[(（]\d+[)）]", re.S)
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)?(?:[Ee][-+]?\d\d?)?")
 
 
 @dataclass
@@ -19,10 +20,20 @@ class GradeSheet:
     sheet: Sheet
     # Each student's cells, with the ids that they may have been graded under, best first.
     students: list[tuple[list[str], list[str]]]
-    # The columns that take grades, with their points; None where the sheet doesn't say.
-    columns: dict[int, float | None]
+    # The columns that take grades, each with the line and the cell that give its points.
+    columns: dict[int, tuple[int, str]]
     delimiter: str = ","
     decimal_mark: str = "."
+
+    def maximum(self, column: int) -> float | None:
+        line, cell = self.columns[column]
+        value = number(cell)
+        if cell.strip() and (value is None or re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", cell.strip())):
+            raise CourseError(
+                f"{self.sheet.path}, line {line}: can't tell how many points {cell.strip()!r} is. "
+                "Write it as a plain number, such as 12 or 12.50."
+            )
+        return value
 
     def cell(self, value: float) -> str:
         return points(value).replace(".", self.decimal_mark)
@@ -33,22 +44,10 @@ class GradeSheet:
 
 def number(cell: str) -> float | None:
     """A grade with either decimal mark. Neither LMS groups digits in a number under 1,000."""
-    text = plain_id(cell)
-    if grouped := re.fullmatch(r"(\d{1,3})[,. \xa0\u202f'](\d{3})([.,]\d+)", text):
+    text = unicodedata.normalize("NFKC", plain_id(cell))
+    if grouped := re.fullmatch(r"(\d{1,3})[,. '](\d{3})([.,]\d+)", text):
         text = "".join(grouped.groups())
     return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
-
-
-def _points(sheet: Sheet, line: int, cell: str) -> float | None:
-    if not cell.strip():
-        return None
-    value = number(cell)
-    if value is None or re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", cell.strip()):
-        raise CourseError(
-            f"{sheet.path}, line {line}: can't tell how many points {cell.strip()!r} is. "
-            "Write it as a plain number, such as 12 or 12.50."
-        )
-    return value or None
 
 
 def _find(sheet: Sheet, title: str, among: list[int]) -> int:
@@ -95,7 +94,7 @@ def read_canvas(path: Path, title: str | None) -> GradeSheet:
     marks = [mark for figure in figures for mark in re.findall(r"([.,])\d+\s*$", figure)]
     # Canvas pairs semicolons with a decimal comma, and reads numbers by the user's locale.
     comma = marks[0] == "," if marks else sheet.delimiter == ";"
-    maxima = {n: _points(sheet, line, cells[n]) for n in columns}
+    maxima = {n: (line, cells[n]) for n in columns}
     delimiter = ";" if sheet.delimiter == ";" else ","
     return GradeSheet(sheet, students, maxima, delimiter, "," if comma else ".")
 
@@ -153,6 +152,6 @@ def read_moodle(path: Path, title: str | None) -> GradeSheet:
             f"{path} lacks the Grade or Maximum grade column. Download the worksheet again."
         )
     line, cells, _ = students[0]
-    maxima = {grade: _points(sheet, line, cells[maximum])}
+    maxima = {grade: (line, cells[maximum])}
     # Moodle reads commas between cells by default, and a decimal point in every language.
     return GradeSheet(sheet, [(cells, ids) for _, cells, ids in students], maxima)

@@ -104,7 +104,7 @@ def _read_rows(
                     f"{path}, line {line}: the row has more cells than the header. "
                     f"Put quotes round any value that contains {delimiter!r}."
                 )
-            if any(cell.strip() for cell in cells) and cells != header:
+            if any(cell.strip().strip("`") for cell in cells) and cells != header:
                 rows.append((line, (cells + [""] * len(header))[: len(header)]))
             last, line = line, before + reader.line_num + 1
     except csv.Error:
