@@ -1,0 +1,54 @@
+"""Turning source/ into everything that is generated."""
+
+import re
+from pathlib import Path
+
+from autograder.authoring import outputs
+from autograder.authoring.notebooks import render
+from autograder.authoring.record import render_record
+from autograder.checking.oracle import record_path
+from autograder.core.course import Lesson
+from autograder.core.errors import CourseError
+from autograder.core.files import write_atomic
+from autograder.grading.sandbox import Sandbox
+
+
+def differs(path: Path, text: str) -> bool:
+    return not path.is_file() or path.read_bytes() != text.encode()
+
+
+def notebook_files(lesson: Lesson) -> dict[Path, str]:
+    paths = (lesson.student_notebook, lesson.solution_notebook)
+    return dict(zip(paths, render(lesson), strict=True))
+
+
+def _write(files: dict[Path, str]) -> list[Path]:
+    changed = [path for path, text in files.items() if differs(path, text)]
+    for path in changed:
+        write_atomic(path, files[path])
+    return changed
+
+
+def build(lesson: Lesson, sandbox: Sandbox, *, run: bool = False) -> tuple[list[Path], list[str]]:
+    """The files that changed, and warnings. With `run`, the solution's outputs are renewed."""
+    _refuse_to_overwrite_work(lesson)
+    changed = _write(notebook_files(lesson))
+    record, warnings = render_record(lesson, sandbox)
+    changed += _write({record_path(lesson): record})
+    if run:
+        executed = outputs.run_notebook(lesson, lesson.solution_notebook)
+        if problems := outputs.problems(executed, solved=True):
+            raise CourseError("\n".join([f"The solution of {lesson.id} doesn't run:", *problems]))
+        outputs.store_outputs(lesson, executed)
+        changed += _write(notebook_files(lesson))
+    return list(dict.fromkeys(changed)), warnings
+
+
+def _refuse_to_overwrite_work(lesson: Lesson) -> None:
+    """Somebody may have worked in lessons/ itself. Only Jupyter gives a cell an execution count."""
+    path = lesson.student_notebook
+    if path.is_file() and re.search(rb'"execution_count": *\d', path.read_bytes()):
+        raise CourseError(
+            f"{path} has been run, and may hold somebody's work. Move it away and build again. "
+            "`attention-course start` makes copies to work in."
+        )

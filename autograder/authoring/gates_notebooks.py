@@ -1,0 +1,85 @@
+"""Gates on the generated notebooks."""
+
+import re
+
+from autograder.authoring import outputs
+from autograder.authoring.gate import Bench, Finding
+from autograder.authoring.record import render_record
+from autograder.checking.oracle import record_path
+from autograder.core import layout
+from autograder.core.notebook import read_notebook
+from autograder.core.program import extract
+from autograder.grading.remote import RemoteBackend
+
+_REGION = re.compile(r"### BEGIN SOLUTION\n(.*?)[ \t]*### END SOLUTION", re.S)
+# A shorter line, such as `return output, weights`, gives nothing away by itself.
+TELLING_LINE = 28
+TELLING_REGION = 14
+
+
+def current(bench: Bench) -> Finding:
+    """The generated files are what `build` would write now."""
+    from autograder.authoring.build import differs, notebook_files
+
+    lesson, finding = bench.lesson, Finding()
+    files = notebook_files(lesson)
+    if not any(differs(path, text) for path, text in files.items()):
+        files[record_path(lesson)], finding.problems = render_record(lesson, bench.grader.sandbox)
+    finding.count("files", len(files))
+    finding.problems += [
+        f"{path.relative_to(lesson.course.root)} is out of date. Run `attention-course build`."
+        for path, text in files.items()
+        if differs(path, text)
+    ]
+    return finding
+
+
+def _squash(text: str) -> str:
+    return "".join(text.split())
+
+
+def leaks(bench: Bench) -> Finding:
+    """The student notebook and the hints hold no solution and no hidden check."""
+    lesson, finding = bench.lesson, Finding()
+    shown = [cell.source for cell in read_notebook(lesson.student_notebook).cells]
+    shown += [hint for exercise in lesson.exercises.values() for hint in exercise.hints]
+    text = _squash("\n".join(shown))
+    secrets = ["BEGIN SOLUTION", "BEGIN HIDDEN TESTS", "hidden_score("]
+    secrets += [f"def {c.function.__name__}(" for cs in bench.hidden.checks.values() for c in cs]
+    source = (lesson.folder / "lesson.py").read_text(encoding="utf-8")
+    for region in _REGION.findall(source):
+        lines = [line.split("  #")[0].strip() for line in region.split("\n")]
+        lines = [line for line in lines if line and not line.startswith("#")]
+        secrets += [line for line in lines if len(_squash(line)) >= TELLING_LINE]
+        if len(_squash("".join(lines))) >= TELLING_REGION:
+            secrets.append("\n".join(lines))
+    if model := read_notebook(lesson.solution_notebook).cell(layout.WRITTEN):
+        secrets.append(model.source)
+    finding.count("passages sought", len(secrets))
+    finding.problems = [f"students can read: {s[:120]}" for s in secrets if _squash(s) in text]
+    return finding
+
+
+def blank(bench: Bench) -> Finding:
+    """An untouched lesson scores 0, and every exercise is "not started"."""
+    lesson, finding = bench.lesson, Finding()
+    notebook = read_notebook(lesson.student_notebook)
+    graded = bench.grader.grade(lesson, notebook)
+    # The grader knows a stub by sight. The checks must come to the same verdict by running it.
+    with RemoteBackend(bench.grader.sandbox, lesson, extract(lesson, notebook)) as backend:
+        for name, exercise in lesson.exercises.items():
+            verdicts = [s.judge(exercise, backend, []) for s in (bench.hidden, bench.public)]
+            if graded.exercises[name].score or not all(v.not_started for v in verdicts):
+                finding.problems.append(f"untouched, {name} is not reported as not started")
+            finding.count("exercises not started")
+    return finding
+
+
+def kernel(bench: Bench) -> Finding:
+    """Both notebooks run from top to bottom in a real kernel."""
+    lesson, finding = bench.lesson, Finding()
+    for path, solved in ((lesson.solution_notebook, True), (lesson.student_notebook, False)):
+        found = outputs.problems(outputs.run_notebook(lesson, path), solved=solved)
+        finding.problems += [f"{path.relative_to(lesson.course.root)}: {text}" for text in found]
+        finding.count("notebooks run")
+    return finding

@@ -1,0 +1,74 @@
+"""Running a notebook in a real kernel, and keeping the solution's outputs for readers.
+
+Outputs differ from run to run, so they are stored beside the source, and the build copies them.
+"""
+
+import json
+import os
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from autograder.core.course import COURSE_VARIABLE, Lesson
+from autograder.core.files import write_atomic
+
+CELL_SECONDS = 1800
+_WIDGET = "application/vnd.jupyter.widget-view+json"
+
+
+def _path(lesson: Lesson) -> Path:
+    return lesson.folder / "generated" / "outputs.json"
+
+
+def stored_outputs(lesson: Lesson) -> dict[str, list[Any]]:
+    """By cell id. A demo's id follows its source, so an edited demo has none."""
+    path = _path(lesson)
+    return json.loads(path.read_bytes()) if path.is_file() else {}
+
+
+def run_notebook(lesson: Lesson, path: Path) -> Any:
+    """The notebook after a run from top to bottom in an empty folder, errors and all."""
+    import nbformat
+    from nbclient import NotebookClient
+
+    notebook = nbformat.read(path, as_version=4)
+    environment = {**os.environ, COURSE_VARIABLE: str(lesson.course.root)}
+    environment.pop("NBGRADER_EXECUTION", None)
+    with tempfile.TemporaryDirectory() as folder:
+        client = NotebookClient(notebook, timeout=CELL_SECONDS, allow_errors=True)
+        client.coalesce_streams = True
+        client.startup_timeout = 300
+        client.km = client.create_kernel_manager()
+        if os.name == "posix":
+            # Sockets in a private folder: no port to race for when kernels start side by side.
+            client.km.transport, client.km.ip = "ipc", os.path.join(folder, "kernel")
+        return client.execute(cwd=folder, env=environment)
+
+
+def problems(notebook: Any, *, solved: bool) -> list[str]:
+    """What a reader of this run would trip over."""
+    found = []
+    for number, cell in enumerate(notebook.cells, 1):
+        for output in cell.get("outputs", []):
+            text = output.get("text", "") + output.get("data", {}).get("text/plain", "")
+            if output.output_type == "error":
+                found.append(f"cell {number} raises {output.ename}: {output.evalue}")
+            elif output.get("name") == "stderr":
+                found.append(f"cell {number} writes to stderr: {text[:200]}")
+            elif solved and "demo is waiting for" in text:
+                found.append(f"cell {number} did not run: {text[:200]}")
+            elif cell.id.startswith("check-") and ("✓" if solved else "not started") not in text:
+                found.append(f"cell {number} says: {text[:200]}")
+    return found
+
+
+def store_outputs(lesson: Lesson, notebook: Any) -> None:
+    kept: dict[str, list[Any]] = {}
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            data = output.get("data", {})
+            # A stored notebook has no live widgets. An explorer leaves a still picture.
+            if data.pop(_WIDGET, None) and set(data) <= {"text/plain"}:
+                continue
+            kept.setdefault(cell.id, []).append(output)
+    write_atomic(_path(lesson), json.dumps(kept, indent=1, sort_keys=True) + "\n")

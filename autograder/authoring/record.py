@@ -1,0 +1,102 @@
+"""Recording what students need for the public checks, since they get no reference or catalogue."""
+
+import json
+import math
+from typing import Any
+
+from autograder.authoring.catalogue import load_catalogue
+from autograder.authoring.samples import parsed
+from autograder.checking.diagnosis import same_mark, signature
+from autograder.checking.messages import explain
+from autograder.checking.oracle import Expected, Reference, Shapes, record_path, to_json
+from autograder.checking.suite import Suite
+from autograder.core.course import Lesson
+from autograder.core.errors import CourseError
+from autograder.core.program import extract
+from autograder.grading.remote import RemoteBackend
+from autograder.grading.sandbox import Sandbox
+
+
+class _Recorder(Reference):
+    def __init__(self, lesson: Lesson) -> None:
+        super().__init__(lesson)
+        self.entries: dict[str, Any] = {}
+
+    def parameters(self, key: str, name: str, init: tuple[Any, Any]) -> Shapes:
+        shapes = super().parameters(key, name, init)
+        self.entries.setdefault(key, {name: list(shape) for name, shape in shapes})
+        return shapes
+
+    def expected(self, key: str, packed: bytes) -> Expected:
+        expected = super().expected(key, packed)
+        if key not in self.entries:
+            self.entries[key] = to_json((expected.value, expected.grads))
+        return expected
+
+
+def backend_for(sandbox: Sandbox, lesson: Lesson, answers: dict[str, str]) -> RemoteBackend:
+    """The solution, with these answers in place of its own, in the sandbox."""
+    return RemoteBackend(sandbox, lesson, extract(lesson, parsed(lesson, answers)))
+
+
+def render_record(lesson: Lesson, sandbox: Sandbox) -> tuple[str, list[str]]:
+    """The text of public.json, and whatever kept it from being complete."""
+    recorder, warnings = _Recorder(lesson), []
+    suite = Suite(lesson, recorder)
+    with backend_for(sandbox, lesson, {}) as backend:
+        for exercise in lesson.exercises.values():
+            if not (verdict := suite.judge(exercise, backend, [])).ok:
+                check, failure = verdict.first()
+                why = "\n".join([explain(exercise, failure), *backend.notes])
+                warnings.append(f"the solution fails the public check {check.id}:\n{why}")
+    mistakes: dict[str, list[Any]] = {name: [] for name in lesson.exercises}
+    for mistake in load_catalogue(lesson).mistakes:
+        try:
+            source = mistake.source(lesson)
+        except CourseError as error:
+            warnings.append(str(error))
+            continue
+        with backend_for(sandbox, lesson, {mistake.exercise: source}) as backend:
+            seen = signature(suite.judge(lesson.exercises[mistake.exercise], backend, []))
+        entry = {"id": mistake.id, "diagnosis": mistake.diagnosis, "any_error": mistake.any_error}
+        mistakes[mistake.exercise].append(entry | {"signature": seen})
+    modules = [name for name in lesson.exercises if recorder.is_module(name)]
+    record = {"modules": modules, "expected": recorder.entries, "mistakes": mistakes}
+    return _stable_text(lesson, record), warnings
+
+
+def _stable_text(lesson: Lesson, record: dict[str, Any]) -> str:
+    """The last digits vary with the processor, so a record that still holds is kept as it is."""
+    text = _lines(record, 0) + "\n"
+    try:
+        old = record_path(lesson).read_text(encoding="utf-8")
+        return old if _alike(json.loads(old), json.loads(text)) else text
+    except (OSError, ValueError):
+        return text
+
+
+def _lines(node: Any, depth: int) -> str:
+    """JSON with one entry to a line, so that a diff shows which entries changed."""
+    if isinstance(node, dict) and depth < 2:
+        items = (f"{json.dumps(key)}: {_lines(value, depth + 1)}" for key, value in node.items())
+        return "{\n" + ",\n".join(items) + "\n}"
+    if isinstance(node, list) and depth == 2:
+        return "[\n" + ",\n".join(_lines(item, 3) for item in node) + "\n]"
+    return json.dumps(node, separators=(",", ":"))
+
+
+def _alike(old: Any, new: Any, tolerance: float = 1e-9) -> bool:
+    if type(old) is not type(new):
+        return False
+    if isinstance(old, dict):
+        if "slack" in old:
+            return same_mark(old, new, any_error=False)
+        tolerance = {"float32": 1e-6, "float16": 1e-3}.get(str(old.get("dtype")), tolerance)
+        return list(old) == list(new) and all(_alike(old[k], new[k], tolerance) for k in old)
+    if isinstance(old, list):
+        pairs = zip(old, new, strict=False)
+        return len(old) == len(new) and all(_alike(a, b, tolerance) for a, b in pairs)
+    if isinstance(old, float):
+        both_nan = math.isnan(old) and math.isnan(new)
+        return both_nan or math.isclose(old, new, rel_tol=tolerance, abs_tol=tolerance)
+    return bool(old == new)

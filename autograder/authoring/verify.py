@@ -1,0 +1,92 @@
+"""Proving the course: every gate, on every lesson."""
+
+import importlib.util
+import multiprocessing
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+
+from autograder.authoring import gates_checks, gates_devices, gates_notebooks
+from autograder.authoring.gate import Bench, Finding
+from autograder.core.config import suggest
+from autograder.core.course import Course, Lesson
+from autograder.core.errors import CourseError
+from autograder.grading.submission import Grader
+
+GATES: dict[str, Callable[[Bench], Finding]] = {
+    gate.__name__: gate
+    for gate in (
+        gates_notebooks.current,
+        gates_notebooks.leaks,
+        gates_notebooks.blank,
+        gates_devices.references,
+        gates_devices.meta,
+        gates_checks.solutions,
+        gates_checks.mistakes,
+        gates_checks.styles,
+        gates_checks.shortcuts,
+        gates_notebooks.kernel,
+        gates_checks.mutants,
+        gates_checks.seeds,
+    )
+}
+THOROUGH = ("mutants", "seeds")
+ON_A_GPU = ("references", "solutions")
+_NEEDS = {"current": ("nbgrader", "jupytext"), "kernel": ("nbclient", "ipykernel")}
+
+
+def choose_gates(only: Sequence[str], device: str, *, quick: bool, thorough: bool) -> list[str]:
+    for name in only:
+        if name not in GATES:
+            raise CourseError(f"There is no gate {name!r}. {suggest(name, list(GATES))}")
+    if only or (device in ("cuda", "mps") and not thorough):
+        return list(only or ON_A_GPU)
+    left_out = [*(() if thorough else THOROUGH), *(["kernel"] if quick else [])]
+    return [name for name in GATES if name not in left_out]
+
+
+def missing_package(gate: str) -> str | None:
+    """A package that this gate needs and that a bare GPU host may lack."""
+    return next((p for p in _NEEDS.get(gate, ()) if importlib.util.find_spec(p) is None), None)
+
+
+def verify_lesson(
+    root: str, gates: Sequence[str], device: str, seed: int, id: str
+) -> dict[str, Finding]:
+    course = Course(root)
+    findings = {}
+    with Grader(course, seed, device) as grader:
+        bench = Bench(course.lesson(id), grader)
+        for name in gates:
+            try:
+                findings[name] = GATES[name](bench)
+            except (CourseError, OSError) as error:
+                findings[name] = Finding(problems=[str(error)])
+    return findings
+
+
+def verify(
+    lessons: Sequence[Lesson], gates: Sequence[str], device: str, seed: int, jobs: int | None = None
+) -> Iterator[tuple[Lesson, dict[str, Finding]]]:
+    course = lessons[0].course
+    _require_unique_names(course)
+    work = partial(verify_lesson, str(course.root), gates, device, seed)
+    ids = [lesson.id for lesson in lessons]
+    jobs = min(jobs or os.cpu_count() or 1, len(ids))
+    if jobs == 1:
+        yield from zip(lessons, map(work, ids), strict=True)
+        return
+    # Spawned, not forked: this process may have started CUDA.
+    with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn")) as pool:
+        yield from zip(lessons, pool.map(work, ids), strict=True)
+
+
+def _require_unique_names(course: Course) -> None:
+    for lesson in course.lessons:
+        path = lesson.folder / "exercises.yml"
+        before = {name for other in lesson.earlier for name in other.exercises}
+        if twice := before.intersection(lesson.exercises):
+            raise CourseError(f"{path}: {twice.pop()} is in an earlier lesson too. Rename one.")
+        if unknown := set(lesson.config.uses) - before:
+            raise CourseError(f"{path}: uses: {unknown.pop()} is not in an earlier lesson.")

@@ -1,0 +1,29 @@
+"""Checks, and what runs them. The names here are those that a lesson's files import."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+from autograder.checking.elsewhere import ELSEWHERE
+from autograder.checking.execute import load_probes
+from autograder.checking.standins import borrow
+
+__all__ = ["ELSEWHERE", "borrow", "exercise", "probe", "shared"]
+
+
+def exercise(name: str) -> Any:
+    """The pytest mark that says which exercise a check belongs to."""
+    import pytest  # late, because the sandbox imports this package and has no use for pytest
+
+    return pytest.mark.exercise(name)
+
+
+def probe(name: str) -> str:
+    """Names a driver in the lesson's probes.py, for the `through` option."""
+    return name
+
+
+def shared(name: str) -> Any:
+    """A helper from the lesson's probes.py itself, for the public and hidden checks to share."""
+    path = Path(sys._getframe(1).f_globals["__file__"]).with_name("probes.py")
+    return load_probes(path.read_text(encoding="utf-8"))[name]

@@ -1,0 +1,75 @@
+"""Checking the objects of a namespace in this process, as a notebook does."""
+
+from functools import lru_cache
+from typing import Any
+
+from autograder.checking.execute import Answers
+from autograder.checking.feedback import public_result
+from autograder.checking.namespace import run_program
+from autograder.checking.oracle import Recorded, probes_source, record_path
+from autograder.checking.protocol import Outcome, Rules
+from autograder.checking.standins import StandIns, stand_in_sources
+from autograder.checking.suite import Suite, Verdict
+from autograder.core.course import Course, Exercise, Lesson
+from autograder.core.notebook import read_notebook
+from autograder.core.program import extract
+from autograder.core.results import ExerciseResult
+
+
+class LocalBackend:
+    """Requests and replies are still encoded, so an answer behaves here as in the sandbox."""
+
+    def __init__(self, lesson: Lesson, namespace: dict[str, Any]) -> None:
+        stand_ins = StandIns(stand_in_sources(*lesson.earlier))
+        self.answers = Answers(namespace, probes_source(lesson), stand_ins)
+
+    def call(self, request: bytes, rules: Rules) -> Outcome:
+        return Outcome.unpack(self.answers.serve(request, rules))
+
+
+def solution_namespace(lesson: Lesson) -> dict[str, Any]:
+    """The worked notebook's definitions, on top of stand-ins for earlier lessons."""
+    program = extract(lesson, read_notebook(lesson.solution_notebook))
+    return run_program(program.statements, stand_in_sources(*lesson.earlier))
+
+
+def public_suite(lesson: Lesson) -> tuple[Suite, Recorded]:
+    files = (record_path(lesson), lesson.folder / "test_public.py")
+    stamps = tuple(file.stat().st_mtime_ns for file in files if file.exists())
+    return _public_suite(str(lesson.course.root), lesson.id, stamps)
+
+
+@lru_cache(maxsize=32)
+def _public_suite(root: str, id: str, _stamps: tuple[int, ...]) -> tuple[Suite, Recorded]:
+    lesson = Course(root).lesson(id)
+    record = Recorded(lesson)
+    return Suite(lesson, record), record
+
+
+def judge_in_order(
+    suite: Suite, exercise: Exercise, backend: LocalBackend
+) -> tuple[Verdict, list[str]]:
+    """An exercise's verdict, and the exercises before it that fail."""
+    failing: list[str] = []
+    for before in exercise.lesson.exercises.values():
+        if before.name == exercise.name:
+            break
+        if not suite.judge(before, backend, failing, quick=True).ok:
+            failing.append(before.name)
+    return suite.judge(exercise, backend, failing), failing
+
+
+def check_exercise(exercise: Exercise, namespace: dict[str, Any]) -> ExerciseResult:
+    suite, record = public_suite(exercise.lesson)
+    verdict, failing = judge_in_order(suite, exercise, LocalBackend(exercise.lesson, namespace))
+    return public_result(verdict, record, failing)
+
+
+def check_lesson(lesson: Lesson, namespace: dict[str, Any]) -> dict[str, ExerciseResult]:
+    suite, record = public_suite(lesson)
+    backend = LocalBackend(lesson, namespace)
+    results: dict[str, ExerciseResult] = {}
+    for name, exercise in lesson.exercises.items():
+        failing = [before for before, result in results.items() if result.status != "passed"]
+        results[name] = public_result(suite.judge(exercise, backend, failing), record, failing)
+    return results

@@ -1,0 +1,120 @@
+"""Running student code so that it neither disturbs, nor is disturbed by, what is around it."""
+
+import io
+import linecache
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+import torch
+
+from autograder.core.statements import Statement
+
+KEPT_OUTPUT = 400
+
+
+class Inert(ModuleType):
+    """Takes any use and does nothing. It stands for plots, widgets and magics."""
+
+    def __init__(self, name: str = "inert") -> None:
+        super().__init__(name)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return self
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self
+
+    def __getitem__(self, key: Any) -> Any:
+        return self
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        pass
+
+    def __iter__(self) -> Iterator[Any]:
+        # Two, for `fig, ax = plt.subplots()`.
+        return iter((self, self))
+
+
+class Sink(io.TextIOBase):
+    """Keeps the start of what is printed, so memory stays flat however much that is."""
+
+    def __init__(self) -> None:
+        self.text = ""
+
+    def write(self, text: str) -> int:
+        self.text += text[: KEPT_OUTPUT - len(self.text)]
+        return len(text)
+
+
+@contextmanager
+def quiet() -> Iterator[Sink]:
+    """Printing and warnings never cost points, and `input()` never waits."""
+    streams, sink = (sys.stdin, sys.stdout, sys.stderr), Sink()
+    sys.stdin, sys.stdout, sys.stderr = io.StringIO(), sink, sink
+    try:
+        with warnings.catch_warnings(), np.errstate(all="ignore"):
+            warnings.simplefilter("ignore")
+            yield sink
+    finally:
+        sys.stdin, sys.stdout, sys.stderr = streams
+
+
+@contextmanager
+def default_torch() -> Iterator[None]:
+    """Undo global switches that other cells flipped, and hand them back afterwards."""
+    dtype, anomalies = torch.get_default_dtype(), torch.is_anomaly_enabled()
+    generator = torch.get_rng_state()
+    torch.set_default_dtype(torch.float32)
+    torch.set_anomaly_enabled(False)
+    try:
+        with torch.enable_grad():
+            yield
+    finally:
+        torch.set_default_dtype(dtype)
+        torch.set_anomaly_enabled(anomalies)
+        torch.set_rng_state(generator)
+
+
+def cell_file(cell: int) -> str:
+    return f"<cell {cell}>"
+
+
+def describe(error: BaseException) -> str:
+    try:
+        return str(error)[:KEPT_OUTPUT]
+    except Exception:
+        return ""
+
+
+def run_statement(statement: Statement, namespace: dict[str, Any]) -> str | None:
+    """Run one top-level statement. Returns the text of its error, if it had one."""
+    namespace.setdefault("__name__", "__main__")
+    for name in ("get_ipython", "display"):
+        namespace.setdefault(name, Inert())
+    file = cell_file(statement.cell)
+    source = "\n" * (statement.line - 1) + statement.source
+    _remember_lines(file, statement)
+    try:
+        with quiet():
+            exec(compile(source, file, "exec", dont_inherit=True), namespace)
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:
+        return f"{type(error).__name__}: {describe(error)}"
+    return None
+
+
+def _remember_lines(file: str, statement: Statement) -> None:
+    lines = list(linecache.getlines(file))
+    own = [f"{line}\n" for line in statement.source.split("\n")]
+    start = statement.line - 1
+    lines += ["\n"] * (start - len(lines))
+    lines[start : start + len(own)] = own
+    linecache.cache[file] = (0, None, lines, file)

@@ -1,0 +1,118 @@
+"""Commands for authors and CI."""
+
+import textwrap
+from collections import Counter
+from typing import TYPE_CHECKING
+
+import click
+
+from autograder.cli.options import course_option, current_course, device_option
+
+if TYPE_CHECKING:
+    from autograder.core.course import Lesson
+
+lessons_argument = click.argument("names", metavar="[LESSON]...", nargs=-1)
+
+
+def _lessons(names: tuple[str, ...]) -> list["Lesson"]:
+    course = current_course()
+    return [course.lesson(name) for name in names] or course.lessons
+
+
+@click.command()
+@lessons_argument
+@click.option("--run", is_flag=True, help="Also run the solutions and store their outputs.")
+@course_option
+def build(names: tuple[str, ...], run: bool) -> None:
+    """Generate lessons/ and solutions/ from source/."""
+    from autograder.grading.sandbox import Sandbox
+
+    lessons = _lessons(names)
+    course = lessons[0].course
+    sandbox = Sandbox([course.root], course.config.limits.memory_mb)
+    try:
+        from autograder.authoring.build import build as build_lesson
+
+        for lesson in lessons:
+            changed, warnings = build_lesson(lesson, sandbox, run=run)
+            files = ", ".join(str(path.relative_to(course.root)) for path in changed)
+            click.echo(f"{lesson.id}: {f'wrote {files}' if changed else 'up to date'}")
+            for warning in warnings:
+                click.echo(textwrap.indent(f"Warning: {warning}", "  "), err=True)
+    finally:
+        sandbox.close()
+
+
+@click.command()
+@lessons_argument
+@device_option
+@click.option("--quick", is_flag=True, help="Leave out the runs in a real kernel.")
+@click.option("--thorough", is_flag=True, help="Add mechanical mutants and 20 more seeds.")
+@click.option("--only", multiple=True, metavar="GATE", help="Run only this gate. May be repeated.")
+@click.option("--messages", is_flag=True, help="Print what a student reads for each mistake.")
+@click.option("--seed", type=int, default=0, show_default=True, help="Seeds the hidden inputs.")
+@click.option("--jobs", type=click.IntRange(1), help="Lessons at a time. By default one per core.")
+@course_option
+def verify(
+    names: tuple[str, ...],
+    device: str,
+    quick: bool,
+    thorough: bool,
+    only: tuple[str, ...],
+    messages: bool,
+    seed: int,
+    jobs: int | None,
+) -> None:
+    """Prove the notebooks, the checks and the references.
+
+    With --device cuda or mps it runs the two gates that the device bears on, which need no Jupyter.
+    """
+    from autograder.authoring import verify as engine
+    from autograder.checking.devices import choose_device
+
+    lessons = _lessons(names)
+    if messages:
+        return _print_messages(lessons, seed)
+    click.echo(f"References run on: {choose_device(device)}")
+    gates = engine.choose_gates(only, device, quick=quick, thorough=thorough)
+    for gate in list(gates):
+        if package := engine.missing_package(gate):
+            click.echo(f"Not run: the gate {gate}, because {package} is not installed.")
+            gates.remove(gate)
+    totals: dict[str, Counter[str]] = {gate: Counter() for gate in gates}
+    problems = 0
+    for lesson, findings in engine.verify(lessons, gates, device, seed, jobs):
+        click.echo(lesson.id)
+        for gate, finding in findings.items():
+            click.echo(f"  {'✗' if finding.problems else '✓'} {_line(gate, finding.counts)}")
+            for problem in finding.problems:
+                click.echo(textwrap.indent(problem, "      "))
+            totals[gate].update(finding.counts)
+            problems += len(finding.problems)
+    if len(lessons) > 1:
+        click.echo(f"All {len(lessons)} lessons")
+        for gate, counts in totals.items():
+            click.echo(f"    {_line(gate, counts)}")
+    if problems or not gates:
+        raise click.ClickException(f"verify found {problems} problems in {len(gates)} gates.")
+    click.echo("Every gate that ran has passed.")
+
+
+def _line(gate: str, counts: dict[str, int]) -> str:
+    return f"{gate:<11}" + ", ".join(f"{amount} {label}" for label, amount in counts.items())
+
+
+def _print_messages(lessons: list["Lesson"], seed: int) -> None:
+    from autograder.authoring.gate import Bench
+    from autograder.grading.submission import Grader
+
+    with Grader(lessons[0].course, seed, "cpu") as grader:
+        for lesson in lessons:
+            bench = Bench(lesson, grader)
+            for mistake in bench.catalogue.mistakes:
+                graded = bench.grade({mistake.exercise: mistake.source(lesson)})
+                message = graded.exercises[mistake.exercise].message
+                click.echo(f"{mistake}\n{textwrap.indent(message, '  ')}\n")
+
+
+COMMANDS = [build, verify]

@@ -1,0 +1,213 @@
+"""From a student's notebook to the lesson it belongs to and the code that is graded."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+
+from autograder.core import layout
+from autograder.core.course import Course, Lesson
+from autograder.core.errors import CourseError
+from autograder.core.notebook import Cell, Notebook, read_notebook, refuse_conflict
+from autograder.core.statements import DEFINITION, Statement, parse_cell
+
+
+@dataclass
+class Program:
+    statements: list[Statement] = field(default_factory=list)
+    # By exercise: the source of the cell that holds its last definition.
+    answers: dict[str, str] = field(default_factory=dict)
+    written: str | None = None
+    syntax_errors: dict[str, str] = field(default_factory=dict)
+    # Exercises whose only definition is the stub that the student was given.
+    untouched: set[str] = field(default_factory=set)
+    notes: list[str] = field(default_factory=list)
+
+    def needed_by(self, names: Iterable[str]) -> list[Statement]:
+        """The statements that these definitions depend on, in order."""
+        wanted = {"*", *names}
+        while True:
+            chosen = [s for s in self.statements if s.defines & wanted]
+            more = {name for statement in chosen for name in statement.reads} - wanted
+            if not more:
+                return chosen
+            wanted |= more
+
+
+@dataclass(frozen=True)
+class _Master:
+    """What the course itself put in a lesson's notebook."""
+
+    notebook: Notebook
+    cells: frozenset[str]
+    skipped: frozenset[str]
+    stubs: frozenset[str]
+    setup: tuple[Statement, ...]
+
+
+def _squash(source: str) -> str:
+    # Saving in another encoding can change any character outside ASCII.
+    return "".join(source.encode("ascii", "ignore").decode().replace("?", "").split())
+
+
+def _master(lesson: Lesson) -> _Master:
+    path = lesson.student_notebook
+    if not path.is_file():
+        raise CourseError(f"{path} is missing. Run `attention-course build`.")
+    return _read_master(lesson, path.stat().st_mtime_ns)
+
+
+@lru_cache(maxsize=64)
+def _read_master(lesson: Lesson, _modified: int) -> _Master:
+    notebook = read_notebook(lesson.student_notebook)
+    answers = {layout.answer_id(name) for name in lesson.exercises}
+    code = [cell for cell in notebook.cells if cell.kind == "code"]
+    return _Master(
+        notebook,
+        frozenset(_squash(cell.source) for cell in notebook.cells),
+        frozenset(_squash(cell.source) for cell in code if cell.id not in answers),
+        frozenset(
+            _squash(statement.source)
+            for cell in code
+            if cell.id in answers
+            for statement in parse_cell(cell.source).statements
+        ),
+        tuple(s for c in code if c.id == layout.SETUP for s in parse_cell(c.source).statements),
+    )
+
+
+def identify(course: Course, notebook: Notebook) -> Lesson | None:
+    """The lesson that a notebook belongs to, by its content, whatever the file is called."""
+    sources = {_squash(cell.source) for cell in notebook.cells}
+    code = "\n".join(cell.source for cell in notebook.cells if cell.kind == "code")
+    defined = set(DEFINITION.findall(code))
+
+    def evidence(lesson: Lesson) -> int:
+        built = lesson.student_notebook.is_file()
+        names = defined.intersection(lesson.exercises) if built else set()
+        shared = sources & _master(lesson).cells if built else set()
+        # Every lesson shares a cell or two with the others.
+        return 2 * len(names) + max(len(shared) - 2, 0) + (notebook.lesson == lesson.id)
+
+    # On a tie the later lesson wins: students paste earlier answers forward, not back.
+    best = max(reversed(course.lessons), key=evidence)
+    return best if evidence(best) else None
+
+
+def extract(lesson: Lesson, notebook: Notebook) -> Program:
+    """The student's code from top to bottom, after the course's own set-up cell."""
+    master = _master(lesson)
+    program = Program(notes=list(notebook.notes), written=_written(master.notebook, notebook))
+    names = set(lesson.exercises)
+    broken: dict[str, tuple[str, str]] = {}
+    own: list[Statement] = []
+    demos: list[Statement] = []
+    prose: list[Statement] = []
+    for number, cell in enumerate(notebook.cells, 1):
+        defined = names.intersection(DEFINITION.findall(cell.source))
+        if cell.kind != "code":
+            if defined and not (parsed := parse_cell(cell.source, number)).broken:
+                prose += parsed.statements
+            continue
+        if defined:
+            refuse_conflict(cell.source)
+        parsed = parse_cell(cell.source, number)
+        if _squash(cell.source) in master.skipped:
+            demos += parsed.statements if cell.id != layout.SETUP else ()
+            continue
+        own += parsed.statements
+        if parsed.had_magics:
+            program.notes.append(f"Magics and shell commands in cell {number} were not run.")
+        for lost, problem in parsed.broken:
+            broken |= dict.fromkeys(names.intersection(lost), (problem, cell.source))
+            program.notes.append(f"Part of cell {number} is not valid Python and was left out.")
+
+    def answered(statements: list[Statement]) -> set[str]:
+        fresh = (s for s in statements if _squash(s.source) not in master.stubs)
+        return {name for statement in fresh for name in statement.defines & names}
+
+    for name in sorted(answered(prose) - answered(own) - set(broken)):
+        cells = {statement.cell for statement in prose if name in statement.defines}
+        own += [s for s in prose if s.cell in cells and s not in own]
+        program.notes.append(f"The cell that defines {name} was not a code cell; it was run.")
+    done = answered(own)
+    # A stub that was left behind must not replace the answer typed above it.
+    own = [s for s in own if not (s.defines & done and _squash(s.source) in master.stubs)]
+    own = sorted(own + _borrowed(demos, own, names), key=lambda s: (s.cell, s.line))
+    program.statements = [*(replace(s, cell=0) for s in master.setup), *own]
+
+    for name in lesson.exercises:
+        homes = [s.cell for s in own if name in s.defines]
+        if name in broken and name not in done:
+            program.syntax_errors[name], program.answers[name] = broken[name]
+        elif homes:
+            program.answers[name] = notebook.cells[homes[-1] - 1].source
+            if name not in done:
+                program.untouched.add(name)
+            if len(set(homes)) > 1:
+                program.notes.append(f"{name} is defined in several cells; the last one counts.")
+    program.notes += _layout_notes(lesson, notebook, done)
+    program.notes = list(dict.fromkeys(program.notes))[:30]
+    return program
+
+
+def _borrowed(demos: list[Statement], own: list[Statement], names: set[str]) -> list[Statement]:
+    """Plain constants from skipped demos that an answer mentions, as it could in Jupyter."""
+    reads = {name for s in own if s.declares for name in s.reads}
+    simple = {"float", "int", "math", "np", "torch"}
+    return [
+        s
+        for s in demos
+        if s.defines & reads
+        and not s.defines & names
+        and s.reads <= s.defines | simple
+        and "\n" not in s.source
+    ]
+
+
+def _layout_notes(lesson: Lesson, notebook: Notebook, done: set[str]) -> list[str]:
+    ids = {cell.id: cell for cell in notebook.cells}
+    if not any(layout.answer_id(name) in ids for name in lesson.exercises):
+        return ["The cells have lost their metadata; answers were found by the names they define."]
+    notes = []
+    for name in lesson.exercises:
+        home = ids.get(layout.answer_id(name))
+        if name in done and not any(
+            cell.id == layout.answer_id(name) and name in DEFINITION.findall(cell.source)
+            for cell in notebook.cells
+        ):
+            notes.append(f"{name} was found outside its own cell.")
+        check = ids.get(layout.check_id(name))
+        if check is None or _squash(check.source) not in _master(lesson).skipped:
+            notes.append(f"The check cell of {name} was removed or edited, which changes nothing.")
+        elif home and notebook.cells.index(check) < notebook.cells.index(home):
+            notes.append(f"The check cell of {name} was moved, which changes nothing.")
+    return notes
+
+
+def _written(master: Notebook, notebook: Notebook) -> str | None:
+    """The written answer: its own cell, and any new prose between the question and what follows."""
+    known = {_squash(cell.source) for cell in master.cells}
+    stub = master.cell(layout.WRITTEN)
+    if stub is None:
+        return None
+    question = _squash(master.cells[master.cells.index(stub) - 1].source)
+    cells = notebook.cells if any(c.kind != "code" for c in notebook.cells) else _prose(notebook)
+    chosen = [cell for cell in cells if cell.id == layout.WRITTEN]
+    inside = False
+    for cell in cells:
+        text = _squash(cell.source)
+        if cell.id == layout.WRITTEN or text == question:
+            inside = True
+        elif text in known and text != _squash(stub.source):
+            inside = False
+        elif inside and cell.kind != "code" and not master.cell(cell.id):
+            chosen.append(cell)
+    parts = (cell.source.replace(layout.WRITTEN_STUB, "").strip() for cell in chosen)
+    return "\n\n".join(dict.fromkeys(part for part in parts if part)) or None
+
+
+def _prose(script: Notebook) -> list[Cell]:
+    """An exported script keeps each markdown cell as one run of comment lines."""
+    runs = (run for c in script.cells for run in re.findall(r"(?:^#.*\n?)+", c.source, re.M))
+    return [Cell("markdown", re.sub(r"^# ?", "", run, flags=re.M)) for run in runs]

@@ -1,0 +1,141 @@
+"""Splitting a cell into top-level Python statements, past magics and syntax errors."""
+
+import ast
+import re
+import symtable
+import textwrap
+import warnings
+from dataclasses import dataclass
+from functools import lru_cache
+
+MAX_REPAIRS = 100
+# Cell magics whose body is ordinary Python, and whose definitions stay.
+TRANSPARENT_MAGICS = ("time", "capture", "prun")
+
+DEFINITION = re.compile(r"^(?:def|class)[ \t]+(\w+)", re.M)
+_BLOCK_START = re.compile(r"(?:def|class|import|from)\s|@")
+_MAGIC = re.compile(r"(\s*)(?:[%!?]|[\w., ]+=\s*[%!]|[\w.]+\?\??\s*$|(?:pip|conda) \w)")
+_TIMED = re.compile(r"(\s*)%time\s+(.*)")
+_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+
+
+@dataclass(frozen=True)
+class Statement:
+    source: str
+    # Where it starts: the line within its cell, and the cell's position in the notebook.
+    line: int
+    cell: int
+    # The global names that it binds or changes, and those that it mentions.
+    defines: frozenset[str]
+    reads: frozenset[str]
+    # An import or a definition, which does no work of its own, as opposed to scratch code.
+    declares: bool
+
+
+@dataclass(frozen=True)
+class ParsedCell:
+    statements: tuple[Statement, ...]
+    # Blocks that are not Python: the names they meant to define, and what is wrong.
+    broken: tuple[tuple[tuple[str, ...], str], ...] = ()
+    had_magics: bool = False
+
+
+@lru_cache(maxsize=256)
+def parse_cell(source: str, cell: int = 0, depth: int = 0) -> ParsedCell:
+    lines = (textwrap.dedent(source) if source.lstrip("\n")[:1].isspace() else source).split("\n")
+    magics = False
+    if magic := re.match(r"\s*%%(\w*)", source):
+        if magic[1] not in TRANSPARENT_MAGICS:
+            return ParsedCell((), had_magics=True)
+        lines[magic[0].count("\n")], magics = "", True
+    broken = []
+    for _ in range(MAX_REPAIRS):
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                nodes = ast.parse("\n".join(lines)).body
+                statements = [s for node in nodes for s in _statements(node, lines, cell, depth)]
+            magics = magics or "get_ipython()" in source
+            return ParsedCell(tuple(statements), tuple(broken), magics)
+        except SyntaxError as error:
+            at = min(max(error.lineno or 1, 1), len(lines)) - 1
+            if _MAGIC.match(lines[at]):
+                _remove_magic(lines, at)
+                magics = True
+            else:
+                problem = f"{type(error).__name__}: {error.msg}"
+                text = f"{problem}\n  line {at + 1}: {lines[at].strip()[:200]}"
+                broken.append((_remove_block(lines, at), text))
+        except (ValueError, RecursionError, MemoryError):
+            break
+    names = tuple(DEFINITION.findall(source))
+    return ParsedCell((), (*broken, (names, "This cell can't be read as Python.")), magics)
+
+
+def _remove_magic(lines: list[str], at: int) -> None:
+    line = lines[at]
+    if timed := _TIMED.match(line):
+        lines[at] = timed[1] + timed[2]
+        return
+    lines[at] = line[: len(line) - len(line.lstrip())] + "pass"
+    while line.endswith("\\") and at + 1 < len(lines):
+        at += 1
+        line, lines[at] = lines[at], ""
+
+
+def _remove_block(lines: list[str], at: int) -> tuple[str, ...]:
+    """Blank the definition around line `at`, so that a typo costs that definition alone."""
+    start = next((i for i in range(at, -1, -1) if _BLOCK_START.match(lines[i])), 0)
+    end = next((i for i in range(at + 1, len(lines)) if _BLOCK_START.match(lines[i])), len(lines))
+    if start < at and lines[start].startswith(("import", "from")) and "(" not in lines[start]:
+        start += 1
+    names = tuple(DEFINITION.findall("\n".join(lines[start:end])))
+    lines[start:end] = [""] * (end - start)
+    return names
+
+
+def _statements(node: ast.stmt, lines: list[str], cell: int, depth: int) -> list[Statement]:
+    if isinstance(node, ast.Pass):
+        return []
+    match node:
+        # An exported script spells magics as calls.
+        case ast.Expr(ast.Call(ast.Attribute(ast.Call(ast.Name("get_ipython"))), arguments)):
+            texts = [a.value for a in arguments if isinstance(a, ast.Constant)]
+            if len(texts) > 1 and texts[0] in TRANSPARENT_MAGICS and depth < 3:
+                return list(parse_cell(str(texts[-1]), cell, depth + 1).statements)
+            return []
+    first = min([node.lineno, *(d.lineno for d in getattr(node, "decorator_list", ()))])
+    own = [line.encode() for line in lines[first - 1 : node.end_lineno]]
+    own[-1] = own[-1][: node.end_col_offset]
+    own[0] = own[0][node.col_offset :]
+    declares = isinstance(node, (*_SCOPES, ast.Import, ast.ImportFrom))
+    source = b"\n".join(own).decode()
+    return [Statement(source, first, cell, frozenset(_defined(node)), _reads(source), declares)]
+
+
+@lru_cache(maxsize=1024)
+def _reads(source: str) -> frozenset[str]:
+    try:
+        scopes = [symtable.symtable(source, "<cell>", "exec")]
+    except SyntaxError:
+        return frozenset()
+    for scope in scopes:
+        scopes += scope.get_children()
+    return frozenset(s.get_name() for t in scopes for s in t.get_symbols() if s.is_global())
+
+
+def _defined(node: ast.AST) -> set[str]:
+    match node:
+        case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
+            return {name}
+        case ast.alias(name, alias):
+            return {alias or name.split(".")[0]}
+        case ast.Name(name, ast.Store() | ast.Del()):
+            return {name}
+        case ast.Attribute(ast.Name(name), _, ast.Store()):
+            return {name}
+        case ast.Subscript(ast.Name(name), _, ast.Store()):
+            return {name}
+        case ast.expr() if not isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
+            return set()
+    return {name for child in ast.iter_child_nodes(node) for name in _defined(child)}

@@ -1,0 +1,105 @@
+"""Grading one notebook."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import torch
+
+from autograder.checking.devices import choose_device
+from autograder.checking.feedback import graded_result, not_started, public_result
+from autograder.checking.local import public_suite
+from autograder.checking.oracle import Reference
+from autograder.checking.suite import Suite, Verdict
+from autograder.core.course import Course, Lesson
+from autograder.core.notebook import Notebook
+from autograder.core.program import Program, extract
+from autograder.core.results import ExerciseResult
+from autograder.grading.remote import RemoteBackend
+from autograder.grading.sandbox import Sandbox
+
+
+@dataclass
+class Graded:
+    exercises: dict[str, ExerciseResult] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    blank: bool = False
+
+    @property
+    def score(self) -> float:
+        return round(sum(result.score for result in self.exercises.values()), 2)
+
+
+class Grader:
+    """Holds what a class shares: the warm parent, the collected checks and the expected values."""
+
+    def __init__(
+        self, course: Course, seed: int, device: str = "auto", secrets: Iterable[Path] = ()
+    ) -> None:
+        self.course = course
+        self.seed = seed
+        self.device = choose_device(device)
+        # The tensors are tiny, and the other cores belong to other workers.
+        torch.set_num_threads(1)
+        self.sandbox = Sandbox([course.root, *secrets], course.config.limits.memory_mb)
+        self._suites: dict[str, Suite] = {}
+
+    def __enter__(self) -> "Grader":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.sandbox.close()
+
+    def suite(self, lesson: Lesson) -> Suite:
+        if lesson.id not in self._suites:
+            self._suites[lesson.id] = Suite(lesson, Reference(lesson, self.device), self.seed)
+        return self._suites[lesson.id]
+
+    def grade(self, lesson: Lesson, notebook: Notebook) -> Graded:
+        program, suite = extract(lesson, notebook), self.suite(lesson)
+        results: dict[str, ExerciseResult] = {}
+        failed: list[tuple[Verdict, list[str]]] = []
+        with RemoteBackend(self.sandbox, lesson, program) as backend:
+            for name, exercise in lesson.exercises.items():
+                failing = [n for n, result in results.items() if result.status != "passed"]
+                total = len(suite.checks[name])
+                if name in program.untouched or name in program.syntax_errors:
+                    results[name] = not_started(exercise, total)
+                else:
+                    verdict = suite.judge(exercise, backend, failing)
+                    results[name] = graded_result(verdict, None, backend.own_line)
+                    if results[name].status == "failed":
+                        failed.append((verdict, failing))
+                _explain_undefined(name, results[name], program, backend)
+            # Public failures are shown in full, so they come from a child that has seen no secret.
+            backend.forget()
+            for verdict, failing in failed:
+                if verdict.first()[1].kind != "timeout":
+                    results[verdict.exercise.name] = _diagnosed(verdict, failing, backend)
+        blank = all(result.status == "not_started" for result in results.values())
+        notes = program.notes + backend.notes
+        if blank:
+            notes.append("The notebook is blank: no exercise has been started.")
+        return Graded(results, notes, blank)
+
+
+def _diagnosed(hidden: Verdict, failing: list[str], backend: RemoteBackend) -> ExerciseResult:
+    suite, record = public_suite(hidden.exercise.lesson)
+    public = public_result(suite.judge(hidden.exercise, backend, failing), record, failing)
+    return graded_result(hidden, public, backend.own_line)
+
+
+def _explain_undefined(
+    name: str, result: ExerciseResult, program: Program, backend: RemoteBackend
+) -> None:
+    """An answer that was written but never came to exist has failed, and the student is told why."""
+    if result.status != "not_started":
+        return
+    if name in program.syntax_errors:
+        result.status = "failed"
+        result.message = f"Python can't read this answer.\n{program.syntax_errors[name]}"
+    elif name in backend.load_errors:
+        result.status = "failed"
+        result.message = f"{name} could not be defined. {backend.load_errors[name]}"
+    else:
+        result.message = "The notebook has no answer to this exercise."
