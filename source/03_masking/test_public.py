@@ -182,6 +182,21 @@ def test_attention_extreme(student):
 
 
 @exercise("masked_attention")
+def test_attention_future(student):
+    """under a causal mask, the last word has no effect on the earlier ones"""
+    mask = torch.tensor([[T, F, F], [T, T, F], [T, T, T]])
+    x = student.draw.tensor(3, 2)
+    y = torch.cat([x[:2], x[2:] + 1])
+    results = [student.masked_attention(z, z, z, mask) for z in (x, y)]
+    # Other checks say what is wrong with a result of another form.
+    if all(isinstance(r, tuple) and r and getattr(r[0], "shape", ()) == x.shape for r in results):
+        before, after = (torch.as_tensor(r[0][:2]) for r in results)
+        unmoved = torch.allclose(before, after, atol=1e-4, equal_nan=True)
+        assert unmoved, "The outputs of positions 0 and 1 change when position 2 does."
+    student.masked_attention.check(x, x, x, mask)
+
+
+@exercise("masked_attention")
 def test_attention_device(student):
     """inputs on another device, with and without a mask"""
     handle, inputs = student.masked_attention.options(elsewhere=True), qkv(student)

@@ -217,8 +217,8 @@ if ready("CrossAttention"):
 #
 # **Multi-head attention** does several look-ups side by side, each with its own weights. It needs
 # no larger matrices for that. We project once, and cut the $d_\text{model}$ features into
-# $n_\text{heads}$ runs of $d_\text{head} = d_\text{model} / n_\text{heads}$. By hand, for two words,
-# four features and two heads:
+# $n_\text{heads}$ runs of $d_\text{head} = d_\text{model} / n_\text{heads}$. By hand, for two
+# words, four features and two heads:
 #
 # | | all features | head 0 | head 1 |
 # |---|---|---|---|
