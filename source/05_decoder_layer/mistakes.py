@@ -554,8 +554,8 @@ wrong(
     ),
     (
         "arguments_swapped",
-        "The add-and-norms get the sublayer's output first and its input second, so dropout hits "
-        "the residual path.",
+        "Dropout hits the residual path. Does each add-and-norm get the sublayer's input first, "
+        "and its output second?",
         {
             FIRST: "self.add_norm1(from_target, x)",
             SECOND: "self.add_norm2(from_source, h1)",
@@ -575,6 +575,17 @@ wrong(
         "layer_fixed_rate",
         "The add-and-norms get a fixed dropout rate, and not the layer's argument.",
         norms("0.1", 1, 2, 3),
+    ),
+    (
+        "dropout_twice",
+        "The sublayers' outputs are dropped at the wrong rate. Does each add-and-norm get dropout "
+        "as it is, and is that the only dropout in the layer?",
+        {
+            FIRST: "self.add_norm1(x, self.drop(from_target))",
+            SECOND: "self.add_norm2(h1, self.drop(from_source))",
+            THIRD: "self.add_norm3(h2, self.drop(self.feed_forward(h2)))",
+            "self.feed_forward = ": f"self.drop = {MODULE}\n        self.feed_forward = ",
+        },
     ),
     (
         "dropout_on_output",

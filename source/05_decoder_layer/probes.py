@@ -42,8 +42,8 @@ def plain_norm(name: str) -> dict[str, Tensor]:
     return {f"{name}.weight": torch.ones(4), f"{name}.bias": torch.zeros(4)}
 
 
-def one_live_sublayer(number: int, d_ff: int) -> dict[str, Tensor]:
-    """Weights under which one sublayer always returns UPDATE, and the other two return zero."""
+def one_live_sublayer(number: int | None, d_ff: int) -> dict[str, Tensor]:
+    """Weights under which that sublayer always returns UPDATE, and the others return zero."""
     weights = {}
     for i, end in enumerate(SUBLAYER_ENDS, 1):
         weights |= plain_norm(f"add_norm{i}.norm")
@@ -76,7 +76,7 @@ def require_fair_dropout(outputs: list[Tensor], rate: float) -> None:
         assert differs(_norm(TOKEN + UPDATE * KEPT)), "The entries that are kept are not scaled up."
         assert differs(_norm(TOKEN * scaled + UPDATE)), "Entries of x are dropped."
         assert differs(_norm((TOKEN + UPDATE) * scaled)), "Entries of the sum are dropped."
-        assert differs(_norm(TOKEN + UPDATE) * scaled), "Entries of the final result are dropped."
+        assert (both == 0).float().mean() < rate / 2, "Entries of the final result are dropped."
         raise AssertionError(
             "The output is not what comes of zeroing some of the sublayer's entries, dividing the "
             "others by 1 - dropout, adding x and normalising."

@@ -13,6 +13,9 @@ class LayerNorm(nn.LayerNorm):
     def __init__(self, d_model: int, eps: float = 1e-5) -> None:
         super().__init__(d_model, eps)
 
+    def forward(self, x: Tensor) -> Tensor:
+        return super().forward(x)
+
 
 class FeedForward(nn.Sequential):
     def __init__(self, d_model: int, d_ff: int) -> None:

@@ -1,20 +1,14 @@
 """The checks that decide the grade of lesson 5."""
 
-from pathlib import Path
-from types import SimpleNamespace
-
 import pytest
 import torch
 
-from autograder.checking import exercise, probe
-from autograder.checking.execute import load_probes
+from autograder.checking import exercise, probe, shared
 
-shared = SimpleNamespace(**load_probes(Path(__file__).with_name("probes.py").read_text("utf-8")))
-COPIES, TOKENS, UPDATES = (
-    shared.COPIES,
-    shared.TOKEN.expand(shared.COPIES),
-    shared.UPDATE.expand(shared.COPIES),
-)
+COPIES = shared("COPIES")
+TOKENS, UPDATES = shared("TOKEN").expand(COPIES), shared("UPDATE").expand(COPIES)
+plain_norm, one_live_sublayer = shared("plain_norm"), shared("one_live_sublayer")
+require_fair_dropout = shared("require_fair_dropout")
 DOUBLE = torch.float64
 
 
@@ -135,10 +129,8 @@ def test_add_rates(student, rate):
     """dropout={rate} in training mode"""
     add_norm = student.AddNorm(4, rate)
     add_norm.check(student.draw.tensor(2, 4, dtype=DOUBLE), student.draw.tensor(2, 4, dtype=DOUBLE))
-    training = add_norm.options(
-        train=True, weights=shared.plain_norm("norm"), through=probe("twice")
-    )
-    shared.require_fair_dropout(training(TOKENS, UPDATES), rate)
+    training = add_norm.options(train=True, weights=plain_norm("norm"), through=probe("twice"))
+    require_fair_dropout(training(TOKENS, UPDATES), rate)
 
 
 @exercise("AddNorm")
@@ -216,8 +208,8 @@ def test_layer_rates(student):
     for number in (1, 2, 3):
         options = {
             "train": True,
-            "weights": shared.one_live_sublayer(number, 6),
+            "weights": one_live_sublayer(number, 6),
             "through": probe("twice"),
         }
         outputs = layer.options(**options)(TOKENS, torch.ones(COPIES[0], 1, 4))
-        shared.require_fair_dropout(outputs, 0.4)
+        require_fair_dropout(outputs, 0.4)

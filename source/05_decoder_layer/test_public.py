@@ -1,20 +1,14 @@
 """The checks that a student runs in lesson 5."""
 
-from pathlib import Path
-from types import SimpleNamespace
-
 import pytest
 import torch
 
-from autograder.checking import exercise, probe
-from autograder.checking.execute import load_probes
+from autograder.checking import exercise, probe, shared
 
-shared = SimpleNamespace(**load_probes(Path(__file__).with_name("probes.py").read_text("utf-8")))
-COPIES, TOKENS, UPDATES = (
-    shared.COPIES,
-    shared.TOKEN.expand(shared.COPIES),
-    shared.UPDATE.expand(shared.COPIES),
-)
+COPIES = shared("COPIES")
+TOKENS, UPDATES = shared("TOKEN").expand(COPIES), shared("UPDATE").expand(COPIES)
+plain_norm, one_live_sublayer = shared("plain_norm"), shared("one_live_sublayer")
+require_fair_dropout = shared("require_fair_dropout")
 DOUBLE = torch.float64
 TWO_ANSWERS = "In evaluation mode, two calls on the same inputs give different outputs."
 
@@ -111,9 +105,9 @@ def test_add_default(student):
 @exercise("AddNorm")
 def test_add_dropout(student):
     """dropout=0.25 in training mode, on 1,024 copies of one token"""
-    options = {"train": True, "weights": shared.plain_norm("norm"), "through": probe("twice")}
+    options = {"train": True, "weights": plain_norm("norm"), "through": probe("twice")}
     add_norm = student.AddNorm(4, 0.25).options(**options)
-    shared.require_fair_dropout(add_norm(TOKENS, UPDATES), 0.25)
+    require_fair_dropout(add_norm(TOKENS, UPDATES), 0.25)
 
 
 @exercise("AddNorm")
@@ -147,7 +141,20 @@ def test_layer_one_word(student):
 
 @exercise("DecoderLayer")
 def test_layer_causal(student):
-    """three target words and no padding masks"""
+    """the first word's output depends on the source, and not on the next word"""
+    layer, x, memory = student.DecoderLayer(4, 2, 5), *student.draw.tensor(2, 1, 2, 4)
+    first = layer(x, memory)[0][:, 0]
+    other_future = layer(x * torch.tensor([[1.0], [-1.0]]), memory)[0][:, 0]
+    assert torch.allclose(first, other_future, atol=1e-4), (
+        "Position 0 changes when position 1 does."
+    )
+    other_source = layer(x, -memory)[0][:, 0]
+    assert not torch.allclose(first, other_source, atol=1e-4), "The output ignores memory."
+
+
+@exercise("DecoderLayer")
+def test_layer_three_words(student):
+    """three target words and no padding masks, after a call with other lengths"""
     layer = student.DecoderLayer(4, 2, 6)
     layer.options(through=probe("after_other_lengths")).check(
         student.draw.tensor(1, 3, 4), student.draw.tensor(1, 3, 4)
@@ -189,13 +196,23 @@ def test_layer_evaluation(student):
 
 
 @exercise("DecoderLayer")
+def test_layer_residual_path(student):
+    """dropout=0.25 in training mode, with all three sublayers set to return zero"""
+    options = {"train": True, "weights": one_live_sublayer(None, 3), "through": probe("twice")}
+    outputs = student.DecoderLayer(4, 1, 3, 0.25).options(**options)(TOKENS[:4], TOKENS[:4])
+    assert torch.equal(*outputs), (
+        "There are only zeros to drop, yet two calls give different outputs."
+    )
+
+
+@exercise("DecoderLayer")
 @pytest.mark.parametrize("number", [1, 2, 3])
 def test_layer_dropout(student, number):
     """dropout=0.25 reaches add_norm{number}, with the other two sublayers set to return zero"""
     options = {
         "train": True,
-        "weights": shared.one_live_sublayer(number, 3),
+        "weights": one_live_sublayer(number, 3),
         "through": probe("twice"),
     }
     layer = student.DecoderLayer(4, 1, 3, 0.25).options(**options)
-    shared.require_fair_dropout(layer(TOKENS, torch.ones(COPIES[0], 2, 4)), 0.25)
+    require_fair_dropout(layer(TOKENS, torch.ones(COPIES[0], 2, 4)), 0.25)
