@@ -42,7 +42,7 @@ def _on_cpu(outcome: Outcome, dtype: torch.dtype | None) -> Any:
 
 
 def references(bench: Bench) -> Finding:
-    """On the device, in each check's own dtype and each fused kernel, against float64 on the CPU."""
+    """On the device, in each check's dtype and each fused kernel, against CPU float64."""
     finding, device = Finding(), bench.grader.device
     reference = Reference(bench.lesson, device)
     for (_, check), calls in bench.compared(bench.hidden).items():

@@ -34,7 +34,7 @@ def lending(lender: Callable[[str], Any]) -> Iterator[None]:
 
 
 def stand_in_sources(*lessons: Lesson) -> dict[str, str]:
-    """For each exercise a module that holds its stand-in and no more, so none gives away another."""
+    """For each exercise a module with its stand-in alone, so that none gives away another."""
     sources: dict[str, str] = {}
     for lesson in lessons:
         path = lesson.folder / "standins.py"

@@ -46,6 +46,8 @@ class Row(Record):
     max_score: float | None = None
     notes: list[str] = []
     exercises: dict[str, ExerciseResult] = {}
+    # How many of the notes are about the hand-in, and so are not kept with a reused verdict.
+    intake_notes: int = 0
     blank: bool = False
     name: str | None = None
     submitted_at: datetime | None = None

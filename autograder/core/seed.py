@@ -18,6 +18,10 @@ def class_seed(out: Path, chosen: int | None = None) -> int:
                 f"{path} should hold one whole number. Restore it, or pass --seed."
             ) from None
     seed = secrets.randbits(63) if chosen is None else chosen
+    if path.exists() and (old := path.read_bytes()).strip() != str(seed).encode():
+        # Other lessons' scores came from the old seed, and must stay reproducible.
+        with (out / "earlier-seeds.txt").open("ab") as history:
+            history.write(old.strip() + b"\n")
     write_atomic(path, f"{seed}\n", durable=True)
     path.chmod(0o600)
     return seed

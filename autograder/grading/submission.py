@@ -92,7 +92,7 @@ def _diagnosed(hidden: Verdict, failing: list[str], backend: RemoteBackend) -> E
 def _explain_undefined(
     name: str, result: ExerciseResult, program: Program, backend: RemoteBackend
 ) -> None:
-    """An answer that was written but never came to exist has failed, and the student is told why."""
+    """An answer that was written but never came to exist has failed. Say why."""
     if result.status != "not_started":
         return
     if name in program.syntax_errors:

@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+
+.PHONY: start demo test lint build verify benchmark
+
+start: $(INSTALLED)  ## copy the lessons to my-work/ and open JupyterLab
+	$(BIN)/attention-course start
+
+demo: $(INSTALLED)  ## grade a sample class
+	$(BIN)/attention-course demo
+
+test: lint  ## everything that CI runs
+	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+build: $(INSTALLED)  ## regenerate lessons/ and solutions/
+	$(BIN)/attention-course build
+
+verify: $(INSTALLED)  ## every gate, mutants and 20 seeds included
+	$(BIN)/attention-course verify --thorough
+
+benchmark: $(INSTALLED)  ## grading speed against stock nbgrader
+	$(BIN)/python benchmarks/grading.py
+
+$(INSTALLED): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[dev]"
+	touch $@
