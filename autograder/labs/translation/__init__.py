@@ -1,0 +1,60 @@
+"""What lesson 8 imports: a pretrained T5 in the student's layers, and pictures of it."""
+
+from pathlib import Path
+from typing import Any
+
+from IPython import get_ipython
+from IPython.display import clear_output
+
+from autograder.core.errors import CourseError
+from autograder.labs.translation.beam import explore_beam, explore_toy_beam, toy_step
+from autograder.labs.translation.checkpoint import read_checkpoint
+from autograder.labs.translation.model import Parts, Translator, bucket_starts
+from autograder.labs.translation.plots import (
+    explore_alignment,
+    plot_buckets,
+    plot_cache_timing,
+    plot_learned_bias,
+    plot_word,
+)
+from autograder.labs.translation.timing import LONG_SENTENCE, time_decoding
+
+__all__ = [
+    "LONG_SENTENCE",
+    "bucket_starts",
+    "explore_alignment",
+    "explore_beam",
+    "explore_toy_beam",
+    "load",
+    "loaded",
+    "plot_buckets",
+    "plot_cache_timing",
+    "plot_learned_bias",
+    "plot_word",
+    "time_decoding",
+    "toy_step",
+]
+
+
+def load(*parts: Any, folder: Path | str | None = None) -> Translator | None:
+    """T5 built from the answers that `Parts` lists, or None after saying why it can't be had."""
+    try:
+        checkpoint = read_checkpoint(folder)
+        if get_ipython() is not None:
+            # Finished download bars shouldn't stay in a saved notebook.
+            clear_output(wait=True)
+        model = Translator(checkpoint, Parts(*parts))
+    except CourseError as error:
+        print(f"The model was not loaded. {error}")
+        print("The exercises, their checks and your grade don't need it.")
+        return None
+    weights = [model.embedding, *model.encoder.parameters(), *model.decoder.parameters()]
+    print(f"Your layers now hold {sum(w.numel() for w in weights) / 1e6:.1f} million weights.")
+    return model
+
+
+def loaded(model: Translator | None) -> bool:
+    """Whether there is a model to show. If not, says what the demo is waiting for."""
+    if model is None:
+        print("This demo is waiting for the pretrained model: see the cell that calls lab.load.")
+    return model is not None

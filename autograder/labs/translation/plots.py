@@ -1,0 +1,107 @@
+"""Pictures of position biases, alignments and the cache's effect."""
+
+import textwrap
+from collections.abc import Callable
+from functools import lru_cache
+
+import torch
+from matplotlib.figure import Figure
+from torch import Tensor
+
+from autograder.labs import explorer, style
+from autograder.labs.translation.model import Alignment, Translator
+from autograder.labs.translation.timing import Timing
+
+
+def plot_buckets(position_bias: Callable[..., Tensor], starts: list[int], n: int = 7) -> None:
+    """Which row of the table each pair of positions reads."""
+    fig, axes = style.figure(3, size=(10, 3.3))
+    cases = [(n, True, "Both directions"), (n, False, "One direction")]
+    cases.append((2, False, "One direction, 2 queries"))
+    for ax, (n_q, both, title) in zip(axes, cases, strict=True):
+        # Each row holds its own number, so the bias shows which row was read.
+        numbers = torch.arange(len(starts) * (1.0 + both))[:, None]
+        rows = position_bias(numbers, starts, n_q, n, both)[0]
+        labels = {"xlabel": "key position", "ylabel": "query position", "title": title}
+        top = 2 * len(starts) - 1
+        style.heatmap(ax, rows, range(n - n_q, n), range(n), fmt=".0f", vmax=top, **labels)
+        ax.set(aspect="equal", anchor="S")
+    style.show(fig)
+
+
+def plot_learned_bias(model: Translator, reach: int = 12) -> None:
+    """The encoder's bias for each head, against where the key is."""
+    stack, n = model.encoder, 2 * reach + 1
+    bias = model.parts.position_bias(stack.table, stack.starts, n, n, True)[:, reach]
+    fig, ax = style.figure(size=(9, 3))
+    style.heatmap(
+        ax,
+        bias.softmax(-1),
+        range(len(bias)),
+        range(-reach, reach + 1),
+        title="Where each encoder head would look if only the position bias counted",
+        xlabel="key position minus query position",
+        ylabel="head",
+        colorbar="weight",
+    )
+    style.show(fig)
+
+
+def plot_word(alignment: Alignment, target: str, sources: list[str]) -> None:
+    """One target token's weight on some source tokens in each layer, and on all the others."""
+    weights = alignment.between(target, sources)
+    table = torch.hstack([weights, 1 - weights.sum(1, keepdim=True)])
+    fig, ax = style.figure(size=(5.6, 3.2))
+    style.heatmap(
+        ax,
+        table,
+        range(len(table)),
+        [*sources, "prefix and </s>"],
+        title=f"Where “{target}” looks, averaged over the heads",
+        xlabel="source token",
+        ylabel="decoder layer",
+        vmax=1,
+    )
+    style.show(fig)
+
+
+def plot_cache_timing(cached: Timing, uncached: Timing) -> None:
+    fig, ax = style.figure(size=(5.6, 3.2))
+    for timing, label, line in ((uncached, "no cache", "--"), (cached, "your KVCache", "-")):
+        ax.plot(range(1, len(timing.seconds) + 1), timing.seconds, line, label=label)
+    ax.set(title="The cost of decoding", xlabel="tokens written", ylabel="CPU seconds so far")
+    ax.legend()
+    style.show(fig)
+
+
+def explore_alignment(
+    model: Translator, sentence: str = "She bought a red car."
+) -> explorer.Explorer:
+    """The cross-attention for a typed sentence, by layer and head."""
+    align = lru_cache(maxsize=16)(model.align)
+    layers, heads = len(model.decoder.blocks), model.decoder.table.shape[1]
+
+    def draw(sentence: str, layer: int, head: int | str) -> Figure:
+        found = align(sentence)
+        weights = found.weights[layer]
+        fig, ax = style.figure(size=(8, min(2 + 0.25 * len(found.target), 9)))
+        style.heatmap(
+            ax,
+            weights[head] if isinstance(head, int) else weights.mean(0),
+            found.target,
+            found.source,
+            xlabel="English token",
+            ylabel="French token being chosen",
+            vmax=1,
+            annotate=False,
+            colorbar="weight",
+        )
+        ax.set_title(textwrap.fill(found.text, 80), parse_math=False)
+        return fig
+
+    return explorer.explore(
+        draw,
+        sentence=explorer.text(sentence, label="English"),
+        layer=explorer.slider(0, layers - 1, max(layers - 2, 0)),
+        head=explorer.slider(["average", *range(heads)]),
+    )
