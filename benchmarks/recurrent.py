@@ -64,6 +64,11 @@ def main() -> None:
                     f"with weight {dog:.2f} on dog and {cat:.2f} on cat"
                 )
 
+    wide = 2 * bottleneck.D_HIDDEN
+    with timed(f"The written question: a fixed vector of {wide} features, on seed 0"):
+        models = bottleneck.train_copiers(encoder, step, d_hidden=wide, kinds=(bottleneck.FIXED,))
+        print(bottleneck.accuracy_table(bottleneck.accuracy_by_length(models)))
+
     with timed("Step by step against all at once: best wall time of 8"):
         print(timing.timing_summary(timing.measure(encoder, answers["masked_attention"])))
 

@@ -83,15 +83,22 @@ def test_the_corpus_is_what_the_lesson_says():
     assert not taught_pairs & {frozenset((s.subject, s.object)) for s in tested}
     assert Sentence() in tested
     assert {word for s in tested for word in s.tamil} == {word for s in taught for word in s.tamil}
+
+
+def test_the_script_always_comes_with_a_font_a_transliteration_and_a_gloss(capsys):
+    # Prose can't name a font, so the script is left to the displays.
     lesson = (bundled_root() / "source/07_recurrent_attention/lesson.py").read_text("utf-8")
-    for form in zip(*Sentence().tamil, strict=True):
-        assert " | ".join(form) in lesson.replace("*", "")
+    assert not TAMIL_LETTER.search(lesson)
+    tamil.show_corpus_translation("The dog chased the cat because it was slow")
+    shown = capsys.readouterr().out
+    assert "Noto Sans Tamil" in shown
+    assert all(f"| {form} |" in shown for form in ("பூனை", "pūṉai", "cat"))
 
 
 def transliterate(script):
     """ISO 15919, worked out from Unicode's names for the letters."""
     special = {"aa": "ā", "oo": "ō", "ee": "ē", "ii": "ī", "nnna": "ṉa", "tta": "ṭa", "nga": "ṅa"}
-    special |= {"lla": "ḷa", "rra": "ṟa"}
+    special |= {"uu": "ū", "lla": "ḷa", "rra": "ṟa"}
     latin = ""
     for character in script:
         name = unicodedata.name(character).lower()

@@ -1,7 +1,7 @@
 # %% [markdown]
 # # Lesson 7: Where attention came from
 #
-# Attention is three years older than the Transformer. It was invented to mend one fault in the
+# Attention came to translation three years before the Transformer, to mend one fault in the
 # translators of 2014. In this lesson you build such a translator, watch it fail, and mend it.
 #
 # By the end you can:
@@ -399,8 +399,8 @@ if ready("LSTMEncoder", "DecoderStep"):
 
 # %% [markdown]
 # On a few letters, one vector is enough. Then it falls away, and at 16 letters hardly a copy is
-# right, while both attention models still get about nine in ten. *Having* attention matters far
-# more than which score it uses. Bahdanau and his colleagues drew a curve of this shape for
+# right, while both attention models get about nine in ten or more. *Having* attention matters
+# far more than which score it uses. Bahdanau and his colleagues drew curves of this shape for
 # English to French, and it made their case.
 #
 # Slide the length up from 2. Where in the string does the fixed-vector model go wrong? And what
@@ -416,13 +416,13 @@ if ready("LSTMEncoder", "DecoderStep"):
 # > The dog chased the cat because **it** was fast.
 #
 # English can leave "it" open. Our Tamil translations must name the animal, so the model has to
-# decide. Tamil also puts the verb last, and marks the object with an ending:
-#
-# | நாய் | பூனையைத் | துரத்தியது | ஏனெனில் | **நாய்** | வேகமாக | இருந்தது |
-# |---|---|---|---|---|---|---|
-# | *nāy* | *pūṉaiyait* | *turattiyatu* | *ēṉeṉil* | ***nāy*** | *vēkamāka* | *iruntatu* |
-# | dog | cat (object) | chased | because | **dog** | fast | was |
-#
+# decide. Tamil also puts the verb last, and marks the object with an ending. Here is the script,
+# its spelling in Latin letters, and the meaning of each word:
+
+# %%
+lab.show_corpus_translation("The dog chased the cat because it was fast")
+
+# %% [markdown]
 # A small grammar generates 4,224 sentences of this pattern, from 12 animals, 4 verbs and 8
 # adjectives. **The adjective decides**, by a rule that we made up and never tell the model:
 #
@@ -451,10 +451,12 @@ if ready("LSTMEncoder", "DecoderStep"):
 # than 0.05). Compare the two **bold rows**. The adjective changed, the weight moved from "dog" to
 # "cat", and the noun changed with it. Training never said where to look.
 #
-# That row hardly looks at the adjective itself. It needn't: the adjective was read first, so it
-# has left its mark on every state, the animals' included. And "because" and "was" are the same in
-# every sentence, so their rows are free to look anywhere. An attention map shows one route by which
-# information travels, not all of them.
+# Read such a map with care, because a state holds more than its own word:
+#
+# - The bold row hardly looks at the adjective. It needn't: the adjective was read first, and has
+#   left its mark on every state.
+# - A row may look at the "the" before an animal. Going backwards, that state has just read it.
+# - "Because" and "was" are the same in every sentence, so their rows are free to look anywhere.
 #
 # Try the other adjectives, and swap the animals.
 
@@ -492,6 +494,8 @@ if ready("LSTMEncoder"):
 # What would that do to its curve of accuracy against length, and why is attention a different
 # kind of cure? Then name one cost that attention adds, and one problem of recurrent networks
 # that it leaves unsolved in this lesson's translator. Write four to six sentences.
+#
+# To test your prediction, run the copying experiment again with `d_hidden=96` in `train_copiers`.
 
 # %% [markdown] tags=["written"]
 # A wider state can hold more letters, so the curve should fall later, but it would still fall: the

@@ -183,15 +183,15 @@ wrong(
 wrong(
     E,
     "zeros_on_cpu",
-    "The first state is made on the CPU, wherever the layers are. Which tensor could tell you "
-    "the device?",
+    "A tensor that you create, such as the first state, is on the CPU wherever the layers are. "
+    "Which tensor could tell you the device?",
     {ZEROS: "torch.zeros(tokens.shape[0], self.cell.hidden_size, dtype=embedded.dtype)"},
 )
 wrong(
     E,
     "zeros_ignore_dtype_and_device",
-    "A tensor that you create is float32 and on the CPU, whatever the layers are. Make the first "
-    "state match the embeddings in both.",
+    "It works only in float32 and on the CPU. Do the tensors that you create, such as the first "
+    "state, match the embeddings in dtype and device?",
     {ZEROS: "torch.zeros(tokens.shape[0], self.cell.hidden_size)"},
     any_error=True,
 )
@@ -204,8 +204,7 @@ wrong(
 wrong(
     E,
     "state_detached",
-    "The values are right, but no gradient flows from one step back to the one before. Do you "
-    "detach the state?",
+    "No gradient flows from one step back to the one before. Do you detach the state?",
     {CELL: "self.cell(embedded[:, t], (h.detach(), c.detach()))"},
 )
 wrong(
@@ -240,6 +239,16 @@ for name in (A, M):
         "mask_inverted",
         "Only the masked keys get weight. In this course, what does True mean in a mask?",
         {MASKED: "masked_softmax(scores, ~mask)"},
+    )
+    wrong(
+        name,
+        "mask_given_query_axis",
+        "With a mask, your weights gain an axis. Scores and mask are both (batch, n) here, so does "
+        "the mask need the extra axis that it had in lesson 3?",
+        {
+            MASKED: "masked_softmax(scores, mask.unsqueeze(1))",
+            CONTEXT: "(weights.unsqueeze(-1) * keys).sum(dim=-2)",
+        },
     )
     wrong(
         name,
@@ -284,7 +293,8 @@ for name in (A, M):
     wrong(
         name,
         "context_from_scores",
-        "The weights are right, but the context is a sum of the keys times the raw scores.",
+        "The weights are right, but the context is a sum of the keys times the raw scores. "
+        "Which numbers should multiply them?",
         {CONTEXT: "(scores.unsqueeze(-1) * keys).sum(dim=1)"},
     )
     wrong(
@@ -323,8 +333,8 @@ for name in (A, M):
     wrong(
         name,
         "weights_detached",
-        "The values are right, but no gradient reaches the scores, so the model could never "
-        "learn where to look. Do you detach the weights?",
+        "No gradient reaches the scores, so the model could never learn where to look. Do you "
+        "detach the weights?",
         {"context = ": f"weights = weights.detach(){NEXT}context = "},
     )
     right(name, "matmul_context", {CONTEXT: "torch.bmm(weights[:, None], keys)[:, 0]"})
@@ -394,6 +404,13 @@ wrong(
 )
 wrong(
     A,
+    "scores_squeezed",
+    "A batch of one sentence loses its batch axis in the weights. A squeeze with no argument "
+    "removes every axis of size 1: name the one that you mean.",
+    {SCORES: "self.v(hidden).squeeze()"},
+)
+wrong(
+    A,
     "scaled",
     "You divide the scores by the square root of d_key. Bahdanau's scores are not scaled.",
     {SCORES: f"{SCORES} / keys.shape[-1] ** 0.5"},
@@ -408,7 +425,7 @@ wrong(
 wrong(
     A,
     "layers_have_bias",
-    "Your layers have biases, which is nn.Linear's default. The docstring asks for none.",
+    "Your layers have parameters to spare. Did they keep the bias that nn.Linear has by default?",
     {
         "d_query, d_attention, bias=False": "d_query, d_attention",
         "d_key, d_attention, bias=False": "d_key, d_attention",
@@ -483,7 +500,7 @@ wrong(
 wrong(
     M,
     "layer_has_bias",
-    "w has a bias, which is nn.Linear's default. The docstring asks for none.",
+    "There is a parameter to spare. Did w keep the bias that nn.Linear has by default?",
     {", bias=False": ""},
 )
 right(M, "einsum", {DOT: "torch.einsum('bq,kq,bnk->bn', query, self.w.weight, keys)"})
@@ -536,6 +553,13 @@ wrong(
     "You join the context first and h second. The docstring puts h first, and the columns of "
     "combine depend on it.",
     {JOIN: "torch.cat([context, h], dim=-1)"},
+)
+wrong(
+    D,
+    "joined_along_batch",
+    "combine gets too many rows with too few features. Along which axis do you join h and the "
+    "context?",
+    {JOIN: "torch.cat([h, context])"},
 )
 wrong(
     D,
@@ -607,8 +631,8 @@ wrong(
 wrong(
     D,
     "state_detached",
-    "The values are right, but no gradient flows through the state that you return. Training "
-    "needs it to reach earlier steps.",
+    "No gradient flows through the state that you return, and training needs it to reach earlier "
+    "steps. Do you detach it?",
     {RETURNED: "(h.detach(), c.detach()), weights"},
 )
 wrong(

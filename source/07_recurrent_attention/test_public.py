@@ -70,6 +70,17 @@ def test_encoder_starts_afresh(student):
     encoder.check((torch.tensor([[1, 3], [2, 2]]),), (torch.tensor([[2, 1], [3, 1]]),))
 
 
+@exercise("LSTMEncoder")
+def test_encoder_alone_or_padded(student):
+    """padding a sentence does not change its final state"""
+    encoder = student.LSTMEncoder(4, 2, 3)
+    _, alone = encoder(torch.tensor([[3, 1]]), torch.tensor([[T, T]]))
+    _, padded = encoder(torch.tensor([[3, 1, 0]]), torch.tensor([[T, T, F]]))
+    assert all(torch.allclose(a, b, atol=1e-4) for a, b in zip(alone, padded, strict=True)), (
+        "The final state of the sentence [3, 1] changes when a padding token is put after it."
+    )
+
+
 def attention(student, name, d_query=5, d_key=4):
     sizes = (d_query, d_key, 6) if name == ADDITIVE else (d_query, d_key)
     return getattr(student, name)(*sizes)

@@ -9,6 +9,7 @@ from autograder.labs.recurrent_attention.pictures import plot_forgetting, plot_w
 from autograder.labs.recurrent_attention.tamil import (
     evaluate_tamil,
     explore_adjective,
+    show_corpus_translation,
     show_translation,
     train_tamil,
 )
@@ -22,6 +23,7 @@ __all__ = [
     "plot_forgetting",
     "plot_timing",
     "plot_why_tanh",
+    "show_corpus_translation",
     "show_translation",
     "train_copiers",
     "train_tamil",

@@ -60,7 +60,13 @@ def training_batch(generator: torch.Generator) -> Batch:
 
 
 def train_copiers(
-    encoder: Builder, step: Builder, *, seed: int = 0, steps: int = STEPS, d_hidden: int = D_HIDDEN
+    encoder: Builder,
+    step: Builder,
+    *,
+    seed: int = 0,
+    steps: int = STEPS,
+    d_hidden: int = D_HIDDEN,
+    kinds: tuple[str, ...] = KINDS,
 ) -> dict[str, Translator]:
     """One model of each kind, all of the same width and trained on the same batches."""
     sizes = (len(SYMBOLS), len(SYMBOLS))
@@ -76,7 +82,7 @@ def train_copiers(
             seed=seed,
             label=kind.ljust(14),
         )
-        for kind in KINDS
+        for kind in kinds
     }
 
 

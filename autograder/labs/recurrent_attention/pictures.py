@@ -52,7 +52,8 @@ def plot_forgetting(encoder: Builder) -> None:
 
 def weights_by_query(additive: Builder, shrink: float = 1) -> torch.Tensor:
     """Weights of 4 queries on the same 6 keys, with the input of the tanh divided by `shrink`."""
-    generator = torch.Generator().manual_seed(3)
+    # A draw on which the queries clearly prefer different keys.
+    generator = torch.Generator().manual_seed(299)
     with torch.random.fork_rng([]), torch.no_grad():
         layer: nn.Module = additive(8, 8, 8).eval()
         for name, factor in {"w_q": 1 / shrink, "w_k": 1 / shrink, "v": shrink}.items():

@@ -25,6 +25,7 @@ from autograder.labs.recurrent_attention.model import (
 )
 
 D_EMBED, D_HIDDEN, BATCH, STEPS, RATE = 48, 24, 32, 800, 7e-3
+# Named, because Chromium's own fallback can pick a Grantha font that has only a few Tamil letters.
 FONTS = "'Noto Sans Tamil','Nirmala UI','Tamil Sangam MN',Latha,sans-serif"
 
 
@@ -140,13 +141,22 @@ def _verdict(sentence: Sentence, words: list[Word]) -> str:
     return f"the {words[NAMED].gloss} was {sentence.adjective}"
 
 
+def _show(page: str, words: list[Word], *heading: str) -> None:
+    lines = (" | ".join(line) for line in zip(*words, strict=True))
+    display({"text/html": page, "text/plain": "\n".join([*heading, *lines])}, raw=True)
+
+
+def show_corpus_translation(text: str) -> None:
+    words = corpus.parse(text).tamil
+    _show(interlinear(words), words)
+
+
 def show_translation(model: Translator, text: str) -> None:
     sentence = corpus.parse(text)
     words, weights = translate(model, sentence)
     title = f"{' '.join(sentence.english).capitalize()} → {_verdict(sentence, words)}"
     page = f"<p><b>{escape(title)}</b></p>{attention_table(sentence, words, weights)}"
-    plain = "\n".join([title, *(" | ".join(line) for line in zip(*words, strict=True))])
-    display({"text/html": page, "text/plain": plain}, raw=True)
+    _show(page, words, title)
 
 
 def explore_adjective(model: Translator) -> explorer.Explorer:
