@@ -13,6 +13,7 @@ import jinja2
 import yaml
 
 from autograder import __version__
+from autograder.authoring.build import differs, notebook_files
 from autograder.core.course import PACKAGE, Lesson
 from autograder.core.errors import CourseError
 from autograder.core.files import write_atomic
@@ -50,6 +51,7 @@ def contents(last: Lesson) -> dict[str, bytes]:
         required = [lesson.student_notebook, *(lesson.folder / name for name in LESSON_FILES)]
         if missing := [file for file in required if not file.is_file()]:
             raise CourseError(f"{missing[0]} is missing. Run `attention-course build`.")
+        _require_current(lesson)
         # The newest lesson's stand-ins would be answers to the work that is being set.
         optional = ["probes.py"] if lesson is last else ["probes.py", "standins.py"]
         material += required + [f for name in optional if (f := lesson.folder / name).is_file()]
@@ -62,6 +64,14 @@ def contents(last: Lesson) -> dict[str, bytes]:
         "LICENSE": _licence(),
     }
     return files | {name: text.encode() for name, text in texts.items()}
+
+
+def _require_current(lesson: Lesson) -> None:
+    if differs(lesson.student_notebook, notebook_files(lesson)[lesson.student_notebook]):
+        raise CourseError(
+            f"{lesson.student_notebook} is not what its source builds: it is out of date, or "
+            "somebody's answers are in it. Run `attention-course build`."
+        )
 
 
 def _labs(lessons: list[Lesson]) -> list[Path]:

@@ -1,7 +1,5 @@
 """Bringing a student's own answers from earlier notebooks into the one that is open."""
 
-import contextlib
-import io
 import sys
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -60,7 +58,7 @@ class _Carrier:
         }[verdict.results[exercise.name].status]
 
     def _load(self, exercise: Exercise) -> Any:
-        from autograder.checking.runtime import run_statement
+        from autograder.checking.runtime import default_torch, run_statement
 
         lesson = exercise.lesson
         saved, verdict = self.notebooks[lesson.id]
@@ -72,7 +70,8 @@ class _Carrier:
         sys.modules[module.__name__] = module
         for statement in program.needed_by([exercise.name]):
             if not any(statement is other for other in fatal):
-                run_statement(statement, vars(module))
+                with default_torch():
+                    run_statement(statement, vars(module))
         # The answer passed with stand-ins for its failing prerequisites, so it keeps them.
         for name, other in lesson.exercises.items():
             wanted = name in vars(module) or name in verdict.results[exercise.name].stand_ins
@@ -85,6 +84,10 @@ class _Carrier:
 _under_way: list[_Carrier] = []
 
 
+def is_under_way() -> bool:
+    return bool(_under_way)
+
+
 def bring(course: Course, exercises: list[Exercise]) -> list[Any]:
     """An object for each exercise. Says whose each one is."""
     if _under_way:
@@ -92,8 +95,7 @@ def bring(course: Course, exercises: list[Exercise]) -> list[Any]:
     carrier = _Carrier(_judged(course, exercises))
     _under_way.append(carrier)
     try:
-        with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
-            found = [carrier.take(exercise) for exercise in exercises]
+        found = [carrier.take(exercise) for exercise in exercises]
     finally:
         _under_way.pop()
     show("From earlier lessons", _account(carrier, exercises))

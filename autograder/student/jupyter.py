@@ -26,7 +26,6 @@ def launch(workspace: Workspace, notebook: Path, *, port: int | None, browser: b
         f"--ServerApp.root_dir={workspace.root}",
         f"--LabApp.default_url=/lab/tree/{page}",
         f"--LabApp.app_settings_dir={workspace.root / STATE / 'jupyter'}",
-        "--ServerApp.log_level=WARN",
         # Containers and hosted machines often have no other user.
         "--allow-root",
     ]

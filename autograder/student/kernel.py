@@ -1,7 +1,4 @@
-"""The functions that a student calls in a notebook.
-
-Imports are late, because grading runs every set-up cell and needs almost none of this.
-"""
+"""The functions that a student calls in a notebook."""
 
 import contextlib
 import functools
@@ -16,6 +13,7 @@ from typing import Any
 from autograder.core.course import COURSE_VARIABLE, Course, Exercise, Lesson, find_course
 from autograder.core.errors import CourseError
 from autograder.core.results import ExerciseResult
+from autograder.student import carry, overview, unsaved
 from autograder.student.display import heading, listing, plural, show
 
 _hints_taken: Counter[str] = Counter()
@@ -25,10 +23,8 @@ _passed_as: dict[str, list[Any]] = {}
 
 def check(name: str) -> None:
     """Run the public checks of an exercise on your code: `check("softmax")`."""
-    if _being_graded():
+    if _unattended():
         return
-    from autograder.student import unsaved
-
     namespace = sys._getframe(1).f_globals
     with _never_raising():
         exercise = _exercise(name)
@@ -44,7 +40,7 @@ def check(name: str) -> None:
 
 def hint(name: str) -> None:
     """Show one more hint for an exercise: first a nudge, then the idea, then an outline."""
-    if _being_graded():
+    if _unattended():
         return
     with _never_raising():
         exercise = _exercise(name)
@@ -59,7 +55,7 @@ def hint(name: str) -> None:
 
 def ready(*names: str) -> bool:
     """Whether these exercises pass their checks. If not, says what the demo is waiting for."""
-    if _being_graded():
+    if _unattended():
         return False
     namespace = sys._getframe(1).f_globals
     with _never_raising():
@@ -84,8 +80,6 @@ def earlier(*names: str) -> Any:
 
     One name gives one object, and several give a tuple.
     """
-    from autograder.student import carry
-
     exercises = [_exercise(name) for name in names]
     if _being_graded():
         found = [carry.substitute(exercise) for exercise in exercises]
@@ -96,21 +90,25 @@ def earlier(*names: str) -> Any:
 
 def progress() -> None:
     """Show the state of every exercise, and the next step."""
-    if _being_graded():
+    if _unattended():
         return
-    from autograder.student import overview
-
     namespace = sys._getframe(1).f_globals
     with _never_raising():
+        from autograder.checking.local import check_lesson
+
         course = _course()
         lesson = _open_lesson(course, namespace)
-        exercises = lesson.exercises if lesson else {}
-        results = {name: _run(exercise, namespace) for name, exercise in exercises.items()}
+        results = check_lesson(lesson, namespace) if lesson else {}
         show(*overview.in_notebook(course, lesson, results))
 
 
 def _being_graded() -> bool:
     return os.environ.get("NBGRADER_EXECUTION") == "autograde"
+
+
+def _unattended() -> bool:
+    """Nobody reads the output while a notebook is graded, or while its answers are brought in."""
+    return _being_graded() or carry.is_under_way()
 
 
 def _course() -> Course:
@@ -140,6 +138,7 @@ def _still_passes(exercise: Exercise, namespace: dict[str, Any]) -> bool:
 
 
 def _run(exercise: Exercise, namespace: dict[str, Any]) -> ExerciseResult:
+    # Late, so that the commands that need no torch don't wait for it.
     from autograder.checking.local import check_exercise
 
     _passed_as.pop(exercise.name, None)

@@ -3,6 +3,7 @@
 import copy
 import re
 import uuid
+from difflib import SequenceMatcher
 from typing import Any
 
 from autograder.core import layout
@@ -51,6 +52,7 @@ def merge(lesson: Lesson, base: Json | None, work: Json, new: Json) -> Json:
     # What stands at each position of the new notebook. Position -1 is before its first cell.
     slots: dict[int, list[Json]] = {-1: []} | {n: [c] for n, c in enumerate(result["cells"])}
     answers = _answer_positions(lesson, work["cells"], fresh, given)
+    successors = _successors(original, fresh)
     position = -1
 
     def find(text: str) -> int | None:
@@ -70,11 +72,7 @@ def merge(lesson: Lesson, base: Json | None, work: Json, new: Json) -> Json:
             continue
         elif _text(cell) in given:
             found = find(_text(cell))
-            if found is None:
-                # Corrected in the new version. If it kept its name, it still marks the place.
-                named = (n for n, c in enumerate(fresh) if n > position and _id(c) == _id(cell))
-                found = next((n for n in named if n == position + 1), None)
-            position = position if found is None else found
+            position = successors.get(_text(cell), position) if found is None else found
         elif before and (found := find(_text(before))) is not None and _is_free(slots, found, new):
             position = found
             slots[position][0] = _with_source(fresh[position], cell)
@@ -82,6 +80,18 @@ def merge(lesson: Lesson, base: Json | None, work: Json, new: Json) -> Json:
             slots[position].append(_own(cell))
     result["cells"] = [cell for slot in slots.values() for cell in slot]
     return result
+
+
+def _successors(original: list[Json], fresh: list[Json]) -> dict[str, int]:
+    """For the text of each cell that was corrected, the position of what replaced it."""
+    old = [_text(cell) for cell in original]
+    changes = SequenceMatcher(None, old, [_text(cell) for cell in fresh], autojunk=False)
+    return {
+        text: min(new_start + offset, new_end - 1)
+        for kind, start, end, new_start, new_end in changes.get_opcodes()
+        if kind == "replace"
+        for offset, text in enumerate(old[start:end])
+    }
 
 
 def _is_free(slots: dict[int, list[Json]], position: int, new: Json) -> bool:
@@ -118,7 +128,8 @@ def _with_source(cell: Json, theirs: Json) -> Json:
 
 def _own(cell: Json) -> Json:
     """A student's cell, without an identity that a cell of the new lesson may have."""
-    kept = {k: v for k, v in cell.get("metadata", {}).items() if k not in ("nbgrader", "deletable")}
+    locks = ("nbgrader", "deletable", "editable")
+    kept = {key: value for key, value in cell.get("metadata", {}).items() if key not in locks}
     return cell | {"id": uuid.uuid4().hex[:8], "metadata": kept}
 
 

@@ -5,6 +5,7 @@ parent knows what to blame if nothing more arrives.
 """
 
 import json
+import math
 import os
 import sys
 import threading
@@ -17,6 +18,7 @@ from autograder.core.errors import CourseError, Unreadable
 from autograder.core.notebook import read_notebook
 from autograder.core.program import extract
 from autograder.core.results import ExerciseResult
+from autograder.core.statements import Statement
 from autograder.student.verdicts import OUT_OF_TIME, step_seconds
 
 
@@ -28,19 +30,19 @@ class _Reporter:
         null = os.open(os.devnull, os.O_RDWR)
         os.dup2(null, 0)
         os.dup2(null, 1)
-        self._since = time.process_time()
+        self._deadline = math.inf
         self.job = 0
 
-    def send(self, **event: Any) -> None:
-        self._since = time.process_time()
+    def send(self, seconds: float = math.inf, **event: Any) -> None:
+        """Report an event, and allow this much CPU time until the next."""
+        self._deadline = time.process_time() + seconds
         print(json.dumps(event | {"job": self.job}), file=self._channel, flush=True)
 
-    def watch(self, seconds: float) -> None:
+    def watch(self) -> None:
         """End this process if a step runs out of CPU time, or if the parent goes away."""
-        self._since = time.process_time()
 
         def clock() -> None:
-            while time.process_time() - self._since < seconds:
+            while time.process_time() < self._deadline:
                 time.sleep(0.2)
             os._exit(OUT_OF_TIME)
 
@@ -50,6 +52,11 @@ class _Reporter:
 
         for target in (clock, parent):
             threading.Thread(target=target, daemon=True).start()
+
+
+def _is_scratch(statement: Statement) -> bool:
+    # The course's own set-up statements are in cell 0.
+    return statement.cell > 0 and not statement.declares
 
 
 def _judge(lesson: Lesson, job: dict[str, Any], reporter: _Reporter) -> None:
@@ -64,6 +71,7 @@ def _judge(lesson: Lesson, job: dict[str, Any], reporter: _Reporter) -> None:
         return
     os.chdir(path.parent)
     namespace: dict[str, Any] = {"__name__": "__main__"}
+    limit, scratch_limit = step_seconds(lesson.course), lesson.course.config.limits.scratch_seconds
     errors = dict(program.syntax_errors)
     needed = {id(statement) for statement in program.needed_by(lesson.exercises)}
     for position, statement in enumerate(program.statements):
@@ -71,7 +79,7 @@ def _judge(lesson: Lesson, job: dict[str, Any], reporter: _Reporter) -> None:
             continue
         failure: str | None = "it never finished, or it stopped Python"
         if position not in job["fatal"]:
-            reporter.send(statement=position)
+            reporter.send(scratch_limit if _is_scratch(statement) else limit, statement=position)
             failure = run_statement(statement, namespace)
         for name in statement.defines - namespace.keys() if failure else ():
             errors.setdefault(name, f"The code that defines {name} failed: {failure}")
@@ -81,7 +89,7 @@ def _judge(lesson: Lesson, job: dict[str, Any], reporter: _Reporter) -> None:
                 # It may be what stopped the last worker. Without it, the rest get its stand-in.
                 namespace.pop(name, None)
             continue
-        reporter.send(exercise=name)
+        reporter.send(limit, exercise=name)
         if name in program.syntax_errors or (name in errors and name not in namespace):
             result = ExerciseResult(
                 status="failed", score=0, max_score=exercise.points, message=errors[name]
@@ -99,7 +107,7 @@ def main() -> None:
         import autograder.checking.local  # noqa: F401
 
         course = find_course()
-        reporter.watch(step_seconds(course))
+        reporter.watch()
         for number, job in enumerate(jobs):
             reporter.job = number
             _judge(course.lesson(job["lesson"]), job, reporter)
