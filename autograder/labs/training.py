@@ -13,6 +13,7 @@ from IPython import get_ipython
 from IPython.display import display
 from torch import nn
 
+from autograder.checking.devices import choose_device
 from autograder.core.errors import CourseError
 
 QUICK_VARIABLE = "ATTENTION_COURSE_QUICK"
@@ -93,10 +94,7 @@ def train(
         raise CourseError(f"steps and every must be at least 1, but are {steps} and {every}.")
     if quick():
         steps, every = min(steps, QUICK_STEPS), min(every, QUICK_STEPS // 2)
-    if device is None:
-        from autograder.checking.devices import choose_device
-
-        device = choose_device("auto")
+    device = device or choose_device("auto")
     warm_up = max(1, steps // 10)
     progress, cpu_started = _Progress(label, steps), time.process_time()
     losses: list[float] = []

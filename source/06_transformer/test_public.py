@@ -1,0 +1,241 @@
+"""The checks that a student runs in lesson 6."""
+
+import pytest
+import torch
+
+from autograder.checking import ELSEWHERE, exercise, probe, shared
+
+NEARLY_ALL = shared("NEARLY_ALL")
+DOUBLE = torch.float64
+ids = torch.tensor
+
+
+@exercise("sinusoidal_positions")
+@pytest.mark.parametrize(("n", "d_model"), [(3, 4), (6, 6), (2, 5), (1, 1)])
+def test_positions_sizes(student, n, d_model):
+    """n = {n} and d_model = {d_model}"""
+    student.sinusoidal_positions.check(n, d_model)
+
+
+@exercise("sinusoidal_positions")
+def test_positions_double(student):
+    """150 positions in float64, to float64's precision"""
+    positions = student.sinusoidal_positions.options(tolerance=1e-9)
+    positions.check(n=150, d_model=6, dtype=DOUBLE)
+
+
+@exercise("sinusoidal_positions")
+def test_positions_device(student):
+    """a table on another device"""
+    student.sinusoidal_positions.options(elsewhere=True).check(2, 4, device=ELSEWHERE)
+
+
+@exercise("EncoderLayer")
+@pytest.mark.parametrize("shape", [(1, 3, 4), (2, 1, 4)])
+def test_encoder_plain(student, shape):
+    """x of shape {shape}, and no mask"""
+    student.EncoderLayer(4, 2, 5).check(student.draw.tensor(*shape))
+
+
+@exercise("EncoderLayer")
+def test_encoder_padding(student):
+    """a padded batch, in which one row is all padding"""
+    mask = ids([[[True, True, False]], [[False, True, True]], [[False, False, False]]])
+    student.EncoderLayer(4, 2, 3).check(student.draw.tensor(3, 3, 4), mask)
+
+
+@exercise("EncoderLayer")
+def test_encoder_reach(student):
+    """a token reads the one after it, and doesn't read padding"""
+    layer, mask = student.EncoderLayer(4, 1, 3), ids([[[True, True, False]]])
+    x = student.draw.tensor(1, 3, 4)
+    plain, next_changed, pad_changed = (
+        layer(x + change[:, None], mask) for change in ids([[0.0, 0, 0], [0, 2, 0], [0, 0, 2]])
+    )
+    assert getattr(plain, "shape", None) == x.shape, "The output doesn't have the shape of x."
+    moved = [(out - plain)[0, 0].abs().max() > 1e-4 for out in (next_changed, pad_changed)]
+    assert not moved[1], "The output at position 0 changes when a padded token does."
+    assert moved[0], "The output at position 0 doesn't change when position 1 does."
+
+
+@exercise("EncoderLayer")
+def test_encoder_device(student):
+    """training mode with the default dropout, in float64, on another device"""
+    layer = student.EncoderLayer(d_model=6, n_heads=3, d_ff=2).options(train=True, elsewhere=True)
+    x = student.draw.tensor(2, 4, 6, dtype=DOUBLE)
+    layer.options(grad=False).check(x=x, mask=student.draw.mask(2, 1, 4))
+
+
+@exercise("EncoderLayer")
+@pytest.mark.parametrize(("mode", "effect"), [("eval", "nothing"), ("train", "both sublayers")])
+def test_encoder_dropout(student, mode, effect):
+    """in {mode} mode, a dropout of almost 1 drops {effect}"""
+    layer = student.EncoderLayer(4, 1, 3, dropout=NEARLY_ALL)
+    layer.options(train=mode == "train", grad=False).check(student.draw.tensor(1, 2, 4))
+
+
+@exercise("Transformer")
+def test_model_encode(student):
+    """encode, with one layer and no padding"""
+    model = student.Transformer(6, 5, 4, 2, 3, n_layers=1)
+    model.options(through=probe("encode"), grad=False).check(ids([[1, 5, 2]]))
+
+
+@exercise("Transformer")
+def test_model_encode_padded(student):
+    """encode, with two layers and padding (the memory at padded positions is shown as 0)"""
+    model = student.Transformer(6, 5, 4, 2, 3, n_layers=2)
+    model.options(through=probe("encode"), grad=False).check(ids([[3, 1, 0], [0, 4, 2]]))
+
+
+@exercise("Transformer")
+def test_model_decode(student):
+    """decode, with one layer and no padding"""
+    model = student.Transformer(6, 5, 4, 2, 3, n_layers=1).options(through=probe("decode"))
+    memory, mask = student.draw.tensor(1, 2, 4), torch.ones(1, 1, 2, dtype=torch.bool)
+    model.options(grad=False).check(ids([[1, 4, 2]]), memory, mask)
+
+
+@exercise("Transformer")
+def test_model_padded(student):
+    """the whole model, with two layers, padding on both sides and equal sizes"""
+    model = student.Transformer(5, 5, 4, 2, 3, n_layers=2).options(through=probe("forward"))
+    model.check(ids([[3, 1, 0], [0, 4, 2]]), ids([[1, 0, 3], [1, 2, 4]]))
+
+
+@exercise("Transformer")
+def test_model_more_padding(student):
+    """padding at the end of the source changes no logit"""
+    model, target = student.Transformer(6, 5, 4, 2, 3, 1), ids([[1, 4]])
+    plain, padded = (model(ids([source]), target)[0] for source in ([3, 2], [3, 2, 0, 0]))
+    same = (
+        torch.is_tensor(plain)
+        and plain.shape == padded.shape
+        and (plain - padded).abs().max() < 1e-3
+    )
+    assert same, "The logits change when padding is added to the end of the source."
+
+
+@exercise("Transformer")
+def test_model_pad_id(student):
+    """pad_id=3, so that 0 is an ordinary token"""
+    model = student.Transformer(6, 5, 4, 1, 3, 1, pad_id=3).options(through=probe("forward"))
+    model.check(ids([[0, 3, 5, 1]]), ids([[0, 3, 2]]), pad_id=3)
+
+
+@exercise("Transformer")
+def test_model_no_positions(student):
+    """use_positions=False, and a dropout that does nothing in eval mode"""
+    model = student.Transformer(6, 5, 4, 2, 3, 1, dropout=0.5, use_positions=False)
+    model.options(grad=False).check(ids([[1, 5, 2]]), ids([[1, 4]]))
+
+
+@exercise("Transformer")
+def test_model_defaults(student):
+    """the default depth and dropout, in training mode and float64, on another device"""
+    model = student.Transformer(source_vocab=3, target_vocab=4, d_model=4, n_heads=1, d_ff=2)
+    options = {"train": True, "elsewhere": True, "dtype": DOUBLE, "tolerance": 1e-4}
+    model.options(grad=False, **options).check(ids([[1, 2, 2]]), ids([[1, 3]]))
+
+
+@exercise("Transformer")
+def test_model_dropout(student):
+    """in training mode, a dropout of almost 1 drops every sublayer and nothing else"""
+    model = student.Transformer(6, 5, 4, 2, 3, 1, NEARLY_ALL)
+    model.options(train=True, grad=False).check(ids([[1, 5, 2]]), ids([[1, 4]]))
+
+
+@exercise("Transformer")
+def test_model_long(student):
+    """a source of 300 tokens"""
+    model = student.Transformer(6, 5, 4, 1, 3, 1).options(grad=False)
+    model.check(student.draw.integers(1, 6, 1, 300), ids([[1]]))
+
+
+def toy_loss(student, **options):
+    return student.teacher_forced_loss.options(through=probe("toy_loss"), **options)
+
+
+@exercise("teacher_forced_loss")
+def test_loss_one_row(student):
+    """one row without padding, for a toy model that looks its logits up in `table`"""
+    toy_loss(student).check(student.draw.tensor(5, 5), ids([[3]]), ids([[1, 4, 3, 2]]), pad_id=0)
+
+
+@exercise("teacher_forced_loss")
+def test_loss_padded(student):
+    """two rows of different lengths"""
+    source, target = ids([[3, 2], [4, 0]]), ids([[1, 4, 3, 5, 2], [1, 2, 0, 0, 0]])
+    toy_loss(student).check(student.draw.tensor(6, 6), source, target, pad_id=0)
+
+
+@exercise("teacher_forced_loss")
+def test_loss_pad_id(student):
+    """pad_id=3, and as many labels in a row as there are tokens in the vocabulary"""
+    source, target = ids([[0, 2], [1, 3]]), ids([[1, 0, 0, 2, 3], [1, 0, 2, 0, 2]])
+    toy_loss(student).check(student.draw.tensor(4, 4), source, target, pad_id=3, by_name=True)
+
+
+@exercise("teacher_forced_loss")
+def test_loss_large(student):
+    """logits of 1000 and more"""
+    table = ids([[0.0, 0, 0], [1000, 2000, -1000], [0, 0, 0]])
+    toy_loss(student).check(table, ids([[1]]), ids([[1, 2]]), pad_id=0)
+
+
+@exercise("teacher_forced_loss")
+def test_loss_device(student):
+    """a model in eval mode and float64, on another device"""
+    table, target = student.draw.tensor(4, 4, dtype=DOUBLE), ids([[1, 3, 2], [1, 3, 2]])
+    toy_loss(student, elsewhere=True).check(table, ids([[3], [2]]), target, 0, training=False)
+
+
+def toy_decode(student, **options):
+    return student.greedy_decode.options(through=probe("toy_decode"), **options)
+
+
+USUAL = {"start_id": 1, "end_id": 2, "pad_id": 0}
+
+
+@exercise("greedy_decode")
+def test_decode_one_row(student):
+    """one row, for a toy model that says `script` as long as it reads its own words"""
+    toy_decode(student).check(ids([[5, 3, 4, 2, 6]]), **USUAL, max_length=6)
+
+
+@exercise("greedy_decode")
+def test_decode_ragged(student):
+    """rows that end at different steps, and whose scripts go on after the end token"""
+    script = ids([[4, 2, 5, 6, 3, 3], [3, 6, 5, 4, 2, 5], [2, 3, 2, 4, 4, 6]])
+    toy_decode(student).check(script, **USUAL, max_length=8)
+
+
+@exercise("greedy_decode")
+@pytest.mark.parametrize("max_length", [3, 1])
+def test_decode_limit(student, max_length):
+    """a row that has not ended after max_length = {max_length} steps"""
+    toy_decode(student).check(
+        ids([[4, 5, 3, 6, 2], [3, 2, 4, 4, 5]]), **USUAL, max_length=max_length
+    )
+
+
+@exercise("greedy_decode")
+def test_decode_ids(student):
+    """other special ids, with 0, 1 and 2 as ordinary tokens"""
+    script = ids([[2, 0, 1, 3, 2], [1, 3, 0, 0, 1]])
+    toy_decode(student).check(script, start_id=5, end_id=3, pad_id=4, max_length=5, by_name=True)
+
+
+@exercise("greedy_decode")
+def test_decode_specials(student):
+    """a model that writes the pad and start tokens, neither of which ends a row"""
+    toy_decode(student).check(ids([[3, 0, 4, 1, 5, 2]]), **USUAL, max_length=6)
+
+
+@exercise("greedy_decode")
+def test_decode_device(student):
+    """a source on another device, which is encoded only once"""
+    script, decode = ids([[3, 4, 2], [4, 3, 2]]), toy_decode(student, elsewhere=True)
+    decode.check(script, **USUAL, max_length=3)
+    times = decode(script, **USUAL, max_length=3, count_encodings=True)
+    assert times <= 1, "The source is encoded more than once."
