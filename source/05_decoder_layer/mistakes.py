@@ -4,7 +4,13 @@ from autograder.authoring.catalogue import Equivalent, Mistake, Style
 
 MISTAKES: list[Mistake] = []
 STYLES: list[Style] = []
-EQUIVALENT: list[Equivalent] = []
+EQUIVALENT = [
+    Equivalent(
+        "DecoderLayer",
+        "mask = causal_mask(x.shape[1], device=memory.device)",
+        "x and memory are on one device",
+    )
+]
 
 
 def wrong(exercise: str, *entries: tuple[str, str, dict[str, str]]) -> None:
@@ -127,12 +133,12 @@ wrong(
     ),
     (
         "variance_detached",
-        "The values are right, but the variance is cut out of the gradient. It depends on x too.",
+        "The variance is cut out of the gradient, though it depends on x too. Do you detach it?",
         {"variance + self.eps": "variance.detach() + self.eps"},
     ),
     (
         "centres_in_place",
-        "The mean is subtracted from x in place, which changes the caller's tensor.",
+        "x is the caller's tensor. Do you subtract the mean or divide in place, with -= or /=?",
         {f"centred = x - {MEAN}": f"x -= {MEAN}\n        centred = x"},
     ),
 )
@@ -260,7 +266,7 @@ wrong(
     ),
     (
         "adds_in_place",
-        "The sum is written into x, which changes the caller's tensor. Do you use +=?",
+        "x is the caller's tensor. Do you add to it in place, with +=?",
         {f"return {WHOLE}": f"x += {DROP}\n        return self.norm(x)"},
     ),
     (
@@ -297,7 +303,7 @@ wrong(
     ),
     (
         "fixed_rate",
-        "The dropout rate doesn't follow the argument. Do you pass it on?",
+        "Dropout acts although its rate should be 0. Do you pass on the dropout argument?",
         {MODULE: "nn.Dropout(0.1)"},
     ),
     (
@@ -329,17 +335,17 @@ wrong(
     ),
     (
         "one_draw_per_feature",
-        "All the tokens lose the same features. Each entry needs a random number of its own.",
+        "One random draw is shared between tokens. Each entry needs a random number of its own.",
         own_dropout("s * (torch.rand(s.shape[-1], device=s.device) >= p) / (1 - p)"),
     ),
     (
         "noise_on_cpu",
-        "The random numbers are made on the CPU, wherever the inputs are.",
+        "Are dropout's random numbers made on the same device as the inputs?",
         own_dropout("s * (torch.rand(s.shape) >= p) / (1 - p)"),
     ),
     (
         "dropout_in_place",
-        "Dropout works in place, so it overwrites the caller's sublayer_output.",
+        "sublayer_output is the caller's tensor. Does your dropout work in place?",
         {MODULE: "nn.Dropout(dropout, inplace=True)"},
     ),
 )
@@ -425,7 +431,7 @@ wrong(
     ),
     (
         "mask_on_cpu",
-        "The causal mask is made on the CPU, wherever x is. causal_mask takes a device.",
+        "Is the causal mask made on the same device as x? causal_mask takes a device.",
         {CAUSAL: "causal_mask(x.shape[1])"},
     ),
     (
@@ -573,7 +579,7 @@ wrong(
     ),
     (
         "layer_fixed_rate",
-        "The add-and-norms get a fixed dropout rate, and not the layer's argument.",
+        "Dropout acts although its rate should be 0. Do you pass on the layer's argument?",
         norms("0.1", 1, 2, 3),
     ),
     (
