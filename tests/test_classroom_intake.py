@@ -207,6 +207,7 @@ def test_nobody_is_dropped_silently(collect, form):
 def test_zip_entries_stay_in_the_scratch_folder(collect, sample, tmp_path):
     inner = zip_bytes({"../../../escaped.ipynb": "b"})
     files = {"ada/hw.ipynb": "a", "../escaped.ipynb": "", "bob/hw.zip": inner}
+    files[f"{tmp_path}/escaped.ipynb"] = ""
     found = collect(files, "zip")
     assert contents(found) == [("ada", "a"), ("bob", "b")]
     assert {file.path.parent for file in found.files} == {sample.out / "scratch"}
@@ -252,6 +253,13 @@ def test_limits_cost_one_student_alone(collect, sample, monkeypatch):
     causes = ["a", "unpacks to more", "larger than", "nest more than 3", "more than 200"]
     assert [cause in text for cause, text in zip(causes, said, strict=True)] == [True] * 5
     assert max(path.stat().st_size for path in (sample.out / "scratch").iterdir()) < 3000
+
+
+@pytest.mark.parametrize("name_length", [5, 50_000])
+def test_a_crowded_zip_is_refused(collect, monkeypatch, name_length):
+    monkeypatch.setattr(handins, "MAX_STUDENT_ENTRIES", 50)
+    crowded = zip_bytes({str(n).zfill(name_length): "" for n in range(51)})
+    assert "more than 50 entries" in collect({"ada/hw.zip": crowded}).files[0].problem
 
 
 def test_a_flipped_bit_costs_one_file(sample, tmp_path):

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 
-from autograder.classroom.gradescope import SETTINGS
+from autograder.classroom.gradescope import FOLDER, SETTINGS
 from autograder.classroom.master import Master
 from autograder.core.course import PACKAGE, Course, Lesson
 from autograder.core.errors import CourseError
@@ -40,7 +40,7 @@ pip=(../venv/bin/python -m pip install --no-cache-dir --disable-pip-version-chec
 "${pip[@]}" -r requirements.txt
 """
 
-_RUN = """#!/usr/bin/env bash
+_RUN = f"""#!/usr/bin/env bash
 # Gradescope copies this beside source/ and runs it for each submission.
 set -euo pipefail
 root=$(cd "$(dirname "$0")" && pwd)
@@ -49,10 +49,8 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 
-# The student's folder is named so that nothing in it can be taken for a class.
-mkdir -p "$work/class/submission" "$work/out"
-cp -a "$root/submission/." "$work/class/submission"
-echo '{}' > "$work/class/submission/submission.json"
+mkdir "$work/class" "$work/out"
+cp -a "$root/submission" "$work/class/{FOLDER}"
 cp "$root/source/seed.txt" "$work/out"
 
 cd "$root/source"

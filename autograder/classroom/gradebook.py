@@ -150,6 +150,13 @@ class Gradebook:
             (notebook,),
         )
 
+    def submissions(self) -> list[tuple[str, str, str | None]]:
+        """The folder, lesson and UTC time of each."""
+        return self.db.execute(
+            "SELECT student_id, name, timestamp FROM submitted_assignment "
+            "JOIN assignment ON assignment.id = assignment_id"
+        ).fetchall()
+
     def has_submission(self, lesson: str, folder: str) -> bool:
         return self.db.execute(_SUBMISSION, (lesson, folder)).fetchone() is not None
 

@@ -14,6 +14,8 @@ from autograder.core.files import write_atomic
 from autograder.core.results import Results, read_results
 
 SETTINGS = "gradescope.json"
+# Named as by an LMS, so that nothing inside can pass for a second student and score twice.
+FOLDER = "student_1_assignsubmission_file"
 
 
 def convert(
@@ -54,7 +56,7 @@ def convert(
         score += tests[-1]["score"]
     return {
         "score": round(score, 4),
-        "output": "\n".join(lines),
+        "output": "\n".join(lines).replace(f"{FOLDER}/", "").replace(FOLDER, "Your submission"),
         "output_format": "text",
         "visibility": "visible",
         "stdout_visibility": "hidden",

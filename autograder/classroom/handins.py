@@ -8,7 +8,7 @@ from datetime import UTC
 from pathlib import Path
 
 from autograder.classroom.late import parse_time
-from autograder.classroom.listing import Entry, Scratch, list_zip, open_zip, unpacked_size
+from autograder.classroom.listing import Entry, Scratch, open_zip, unpacked_size
 from autograder.classroom.text import some
 from autograder.core.errors import Unreadable
 from autograder.core.files import decode_text
@@ -95,8 +95,8 @@ class Unpacker:
             try:
                 if nesting >= MAX_ZIP_NESTING:
                     raise Unreadable(f"Zips nest more than {MAX_ZIP_NESTING} deep. Pack it once.")
-                archive = zips.enter_context(open_zip(self.scratch.fetch(entry)))
-                inside = list_zip(archive, MAX_STUDENT_ENTRIES, entry.parts)
+                path = self.scratch.fetch(entry)
+                inside = zips.enter_context(open_zip(path, MAX_STUDENT_ENTRIES, entry.parts))
                 yield from self._work(inside, zips, budget, nesting + 1)
             except Unreadable as error:
                 yield entry, str(error)

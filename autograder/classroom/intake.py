@@ -7,13 +7,12 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from autograder.classroom.handins import MAX_ZIP_NESTING, WORK, Owner, Unpacker
+from autograder.classroom.handins import MAX_STUDENT_ENTRIES, MAX_ZIP_NESTING, WORK, Owner, Unpacker
 from autograder.classroom.listing import (
     Entry,
     Scratch,
     clean_name,
     list_folder,
-    list_zip,
     open_zip,
     unpacked_size,
 )
@@ -126,8 +125,7 @@ class _Reader:
         )
 
     def list_download(self, path: Path, under: tuple[str, ...] = ()) -> list[Entry]:
-        archive = self.open_zips.enter_context(open_zip(path))
-        entries = list_zip(archive, MAX_CLASS_ENTRIES, under)
+        entries = self.open_zips.enter_context(open_zip(path, MAX_CLASS_ENTRIES, under))
         if unpacked_size(e for e in entries if e.suffix in WORK) > MAX_CLASS_BYTES:
             raise Unreadable(f"The zip unpacks to more than {MAX_CLASS_BYTES >> 30} GB.")
         if outside := [entry.label for entry in entries if ".." in entry.parts]:
@@ -164,7 +162,7 @@ class _Reader:
         self, tree: _Tree, folders: _Tree, title: str, depth: int, zipped: bool
     ) -> str | None:
         """The one folder that holds the class, if this level is only wrapped round it."""
-        if "submitted" in folders and {"nbgrader_config.py", "gradebook.db"} & set(tree):
+        if "submitted" in folders and {"nbgrader_config.py", "gradebook.db", "release"} & set(tree):
             return "submitted"
         loose = [name for name in tree if name not in folders and tree[name][0].suffix in WORK]
         if len(folders) != 1 or loose:
@@ -232,8 +230,7 @@ class _Reader:
             with suppress(Unreadable):
                 entry = replace(entry, path=self.scratch.fetch(entry), member=None)
                 assert entry.path is not None
-                with open_zip(entry.path) as archive:
-                    inside = list_zip(archive, MAX_CLASS_ENTRIES)
+                with open_zip(entry.path, MAX_STUDENT_ENTRIES) as inside:
                     claim = self._claim(inside, 0)
                 if not taken and len(entry.parts) < 2 * MAX_ZIP_NESTING:
                     alone = len(zips) == 1 and _CLASS_FOLDER.fullmatch(entry.name[:-4])

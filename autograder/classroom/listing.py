@@ -3,6 +3,7 @@
 A copy gets a number for a name, so no name inside a zip ever reaches the file system.
 """
 
+import io
 import itertools
 import os
 import stat
@@ -10,7 +11,7 @@ import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -26,7 +27,8 @@ _CLUTTER = {
     *(".git", ".idea", ".vscode", ".virtual_documents", ".Trash", ".pytest_cache", ".mypy_cache"),
     *(".venv", ".conda", "site-packages", "dist-packages", "node_modules"),
 }
-_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, OSError)
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, OSError, NotImplementedError)
+_INDEX_BYTES_PER_ENTRY = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,19 +105,35 @@ def list_folder(root: Path, skip: Path) -> list[Entry]:
     return _without_environments(list(walk(root, ())))
 
 
-def open_zip(path: Path) -> zipfile.ZipFile:
-    try:
-        return zipfile.ZipFile(path)
-    except (*_ZIP_ERRORS, NotImplementedError):
-        raise Unreadable("The zip is damaged or cut short, and can't be opened.") from None
+@contextmanager
+def open_zip(path: Path, limit: int, under: tuple[str, ...] = ()) -> Iterator[list[Entry]]:
+    """The zip's entries, which can be fetched while it is open."""
+    crowded = Unreadable(f"The zip has more than {limit:,} entries. Pack the notebooks alone.")
+
+    class Guarded(io.BufferedReader):
+        # zipfile reads the whole index at once, so a huge one is refused before it is parsed.
+        def read(self, size: int | None = -1) -> bytes:
+            if size is not None and size > 2**21 + _INDEX_BYTES_PER_ENTRY * limit:
+                raise crowded
+            return super().read(size)
+
+    with ExitStack() as stack:
+        try:
+            file = stack.enter_context(Guarded(io.FileIO(path)))
+            archive = stack.enter_context(zipfile.ZipFile(file))
+        except _ZIP_ERRORS:
+            raise Unreadable("The zip is damaged or cut short, and can't be opened.") from None
+        if len(archive.infolist()) > limit:
+            raise crowded
+        yield _list_zip(archive, under)
 
 
-def list_zip(archive: zipfile.ZipFile, limit: int, under: tuple[str, ...] = ()) -> list[Entry]:
+def _list_zip(archive: zipfile.ZipFile, under: tuple[str, ...]) -> list[Entry]:
     members = archive.infolist()
-    if len(members) > limit:
-        raise Unreadable(f"The zip has more than {limit:,} entries. Pack the notebooks alone.")
     # Some Windows tools write backslashes. Beside slashes, a backslash is part of a name.
     separator = "/" if any("/" in info.filename for info in members) else "\\"
+    # An absolute path among relative ones is no student's folder.
+    relative = not all(info.filename.startswith("/") for info in members)
     entries = []
     for info in members:
         name = info.filename
@@ -124,6 +142,8 @@ def list_zip(archive: zipfile.ZipFile, limit: int, under: tuple[str, ...] = ()) 
             with suppress(UnicodeError):
                 name = name.encode("cp437").decode()
         parts = tuple(clean_name(part) for part in name.split(separator) if part not in ("", "."))
+        if parts and name.startswith("/") and relative:
+            parts = ("..", *parts)
         kept = tuple(itertools.takewhile(lambda part: not _is_clutter(part), parts))[:MAX_DEPTH]
         if not kept:
             continue
@@ -192,5 +212,5 @@ def _chunks(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Iterator[bytes]:
         with archive.open(info) as file:
             while chunk := file.read(2**20):
                 yield chunk
-    except (*_ZIP_ERRORS, NotImplementedError):
+    except _ZIP_ERRORS:
         raise Unreadable("The file is damaged inside its zip. Pack it again.") from None

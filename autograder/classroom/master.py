@@ -3,6 +3,7 @@
 import hashlib
 import html
 import json
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -69,7 +70,8 @@ class Master:
             if name := self._checks.get(cell["id"]):
                 cell["source"] += f"\n{layout.hidden_region(name)}"
             if cell["id"] == layout.WRITTEN:
-                self.question, self.model_answer = self._cells[number - 1]["source"], cell["source"]
+                self.question = _prose(self._cells[number - 1]["source"])
+                self.model_answer = _prose(cell["source"])
             if "nbgrader" in cell["metadata"]:
                 self.cells.append(_describe(cell, stubs))
         notebook["metadata"].pop("widgets", None)
@@ -121,6 +123,13 @@ def _describe(cell: dict[str, Any], stubs: dict[str, str]) -> NbgraderCell:
         not solution and (graded or meta["locked"]),
         stubs.get(cell["id"], "") if solution else cell["source"],
     )
+
+
+def _prose(markdown: str) -> str:
+    """The course's own Markdown from its last heading on, without bold type or tooltips."""
+    markdown = re.split(r"(?m)^#+ .*", markdown)[-1]
+    text = re.sub(r'\*\*|</?abbr(?:[^">]|"[^"]*")*>', "", markdown).strip()
+    return re.sub(r"(?<=\S)\n(?![\n*-]|\d\.) *", " ", text)
 
 
 def _literal(text: str) -> str:
