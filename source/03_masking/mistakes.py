@@ -233,6 +233,13 @@ MISTAKES += [
     ),
     Mistake(
         "masked_softmax",
+        "one_step_inverted",
+        "Every weight ends up 0. Does one of your steps take True as 'blocked', and another as "
+        "'may attend'?",
+        edit={FILL: "scores.masked_fill(mask, -math.inf)"},
+    ),
+    Mistake(
+        "masked_softmax",
         "mask_has_no_effect",
         "This is an ordinary softmax: the mask has no effect. If you call masked_fill, "
         "do you keep the new tensor that it returns?",
@@ -273,23 +280,37 @@ MISTAKES += [
     Mistake(
         "masked_softmax",
         "fill_too_big_for_half",
-        "You block with a big finite number, such as -1e9. Real scores can be lower still, and "
-        "float16 can't hold it. What is lower than every score, in every dtype?",
+        "It looks as if you block with a big finite number, such as -1e9. Real scores can be "
+        "lower still, and float16 can't hold it. What is lower than every score, in every dtype?",
         edit={"-math.inf": "-1e9"},
     ),
     Mistake(
         "masked_softmax",
         "finite_fill",
-        "You block with a finite number, such as -1e4, and real scores can be lower than that. "
-        "What is lower than every score?",
+        "It looks as if you block with a finite number, such as -1e4, and real scores can be "
+        "lower than that. What is lower than every score?",
         edit={"-math.inf": "-1e4"},
     ),
     Mistake(
         "masked_softmax",
         "finite_fill_alone",
-        "You block with a big finite number, such as -1e9. Lower scores lose to it, float16 can't "
-        "hold it, and an empty row gets equal weights. What has an exponential of exactly 0?",
+        "It looks as if you block with a big finite number, such as -1e9: an empty row gets equal "
+        "weights, and float16 can't hold it. Which score has an exponential of exactly 0?",
         edit={"-math.inf": "-1e9", ZERO: "weights"},
+    ),
+    Mistake(
+        "masked_softmax",
+        "small_fill_alone",
+        "It looks as if you block with a finite number, such as -1e4: an empty row gets equal "
+        "weights, and lower scores lose to it. Which score has an exponential of exactly 0?",
+        edit={"-math.inf": "-1e4", ZERO: "weights"},
+    ),
+    Mistake(
+        "masked_softmax",
+        "finite_penalty_added",
+        "It looks as if you subtract a big finite number from the blocked scores. A bigger score "
+        "outweighs it, and an empty row still gets weight. Can you replace those scores outright?",
+        edit={FILL: "scores + ~mask * -1e9", ZERO: "weights"},
     ),
     Mistake(
         "masked_softmax",
@@ -335,8 +356,8 @@ MISTAKES += [
     Mistake(
         "masked_softmax",
         "scores_overwritten",
-        "You write the fill value into the caller's scores. Assigning to an index, or a method "
-        "that ends in an underscore, changes a tensor in place.",
+        "Do you write into the caller's scores? Assigning to an index, an operator such as +=, or "
+        "a method that ends in an underscore changes a tensor in place.",
         edit={FILL: "scores.masked_fill_(~mask, -math.inf)"},
     ),
     Mistake(
@@ -356,8 +377,8 @@ MISTAKES += [
     Mistake(
         "masked_softmax",
         "shift_includes_blocked",
-        "Each row is shifted by a maximum that includes its blocked scores, so a huge blocked "
-        "score rounds the others away. Which should come first, the mask or the shift?",
+        "A huge blocked score still affects its row. Do you shift by a maximum, or exponentiate, "
+        "before the mask has taken effect?",
         edit={
             f"weights = {SOFTMAX}": "powers = (filled - scores.amax(-1, True).detach()).exp(); "
             f"weights = {NORMALISED}"
@@ -373,8 +394,8 @@ MISTAKES += [
     Mistake(
         "masked_softmax",
         "detached",
-        "The values are right, but no gradient reaches the scores. Do you use detach, .data "
-        "or NumPy on the way?",
+        "Something cuts the chain that gradients follow. Do you use detach, .data or NumPy on the "
+        "way?",
         edit={ZERO: f"{ZERO}.detach()"},
     ),
     Mistake(
@@ -631,14 +652,20 @@ MISTAKES += [
     Mistake(
         "masked_attention",
         "weights_detached",
-        "The weights are cut off from the gradient, so queries and keys could never learn. "
-        "Do you detach them?",
+        "Something between the queries and the results cuts the chain that gradients follow. Do "
+        "you detach the scores or the weights?",
         edit={f"return {RESULT}": f"weights = weights.detach(); return {RESULT}"},
     ),
     Mistake(
         "masked_attention",
+        "returned_weights_detached",
+        "The weights that you return carry no gradient. Do you detach them?",
+        edit={RESULT: f"{RESULT}.detach()"},
+    ),
+    Mistake(
+        "masked_attention",
         "queries_scaled_in_place",
-        "You scale the caller's queries in place. Operators such as /= overwrite a tensor.",
+        "Do you scale the caller's queries in place? Operators such as /= overwrite a tensor.",
         edit={f"scores = {SCORES}": "q /= math.sqrt(d_k); scores = q @ k.transpose(-2, -1)"},
     ),
     Mistake(
@@ -693,4 +720,6 @@ def masked_attention(q, k, v, mask=None):
     ),
 ]
 
-EQUIVALENT: list[Equivalent] = []
+EQUIVALENT = [
+    Equivalent("masked_attention", "d_k = k.shape[-1]", "Queries and keys share their last size."),
+]

@@ -1,6 +1,6 @@
 """Wrong answers to lesson 4 with their diagnoses, and correct answers in other styles."""
 
-from autograder.authoring.catalogue import Equivalent, Mistake, Style
+from autograder.authoring.catalogue import Mistake, Style
 
 ATTEND = "masked_attention(q, k, v, mask)"
 CAUSAL = "torch.ones(q.shape[-2], k.shape[-2], dtype=torch.bool, device=q.device).tril()"
@@ -164,6 +164,14 @@ class CrossAttention(nn.Module):
     ),
     Mistake(
         "CrossAttention",
+        "transposes_every_axis",
+        "This works on one pair of sentences, but not with leading axes. If you transpose the "
+        "keys yourself, do you swap just their last two axes?",
+        edit={"(q, k, v,": "(q, k.permute(*reversed(range(k.dim()))).mT, v,"},
+        any_error=True,
+    ),
+    Mistake(
+        "CrossAttention",
         "output_only",
         "You return one tensor. The caller needs the output and the weights, as a pair.",
         edit={ATTEND: f"{ATTEND}[0]"},
@@ -185,8 +193,8 @@ class CrossAttention(nn.Module):
     Mistake(
         "CrossAttention",
         "encoder_detached",
-        "The values are right, but no gradient reaches the encoder output, so the encoder "
-        "could never learn. Do you detach it?",
+        "Something cuts the chain that gradients follow back to the encoder. Do you detach its "
+        "output, or the keys and values?",
         edit={
             "w_k(encoder_output)": "w_k(encoder_output.detach())",
             "w_v(encoder_output)": "w_v(encoder_output.detach())",
@@ -353,8 +361,8 @@ MISTAKES += [
     Mistake(
         "merge_heads",
         "view_after_transpose",
-        "After a swap of axes the numbers no longer lie in reading order, and view never copies. "
-        "Which of its relatives does?",
+        "After a swap of axes the numbers no longer lie in reading order. view can't cope with "
+        "that, because it never copies.",
         edit={"by_word.reshape": "by_word.view"},
     ),
     Mistake(
@@ -414,6 +422,11 @@ LAYERS = [f"self.w_{name} = nn.Linear(d_model, d_model)" for name in "qkvo"]
 IF_3D = "mask is not None and mask.dim() == 3"
 HEAD_AXIS = "mask = mask.unsqueeze(1)"
 MIX = "self.w_o(merge_heads(heads))"
+OWN_ATTENTION = (
+    "s = q @ k.mT / math.sqrt(q.shape[-1]); "
+    "weights = (s if mask is None else s.masked_fill(~mask, {fill})).softmax(-1); "
+    "heads = weights @ v"
+)
 
 MISTAKES += [
     Mistake(
@@ -447,8 +460,8 @@ MISTAKES += [
     Mistake(
         "MultiHeadAttention",
         "mask_reshaped_in_place",
-        "You add the head axis to the caller's own mask. "
-        "A method that ends in an underscore changes its tensor in place.",
+        "Do you add the head axis to the caller's own mask? A method that ends in an underscore "
+        "changes its tensor in place.",
         edit={"mask.unsqueeze(1)": "mask.unsqueeze_(1)"},
     ),
     Mistake(
@@ -456,6 +469,12 @@ MISTAKES += [
         "mask_dropped",
         "The mask has no effect, so blocked keys get weight too. Do you pass it on?",
         edit={"(q, k, v, mask)": "(q, k, v)"},
+    ),
+    Mistake(
+        "MultiHeadAttention",
+        "mask_inverted",
+        "Only the blocked keys get weight. In this course True already means 'may attend'.",
+        edit={"v, mask)": "v, None if mask is None else ~mask)"},
     ),
     Mistake(
         "MultiHeadAttention",
@@ -499,6 +518,12 @@ MISTAKES += [
     ),
     Mistake(
         "MultiHeadAttention",
+        "keys_and_values_swapped",
+        "Keys and values have changed places. In which order does masked_attention take them?",
+        edit={"(q, k, v,": "(q, v, k,"},
+    ),
+    Mistake(
+        "MultiHeadAttention",
         "one_layer_shared",
         "The four names point to one and the same layer, so they can never learn different "
         "things. How many times do you call nn.Linear?",
@@ -523,6 +548,13 @@ MISTAKES += [
         "The scale comes from d_model, which is right for one head only. "
         "How many features does a head's dot product sum over?",
         edit={"(q, k, v,": "(q / math.sqrt(self.n_heads), k, v,"},
+    ),
+    Mistake(
+        "MultiHeadAttention",
+        "no_scale",
+        "The scores are not scaled, so the weights are too sharp. masked_attention would do that "
+        "for you.",
+        edit={"(q, k, v,": "(q * math.sqrt(q.shape[-1]), k, v,"},
     ),
     Mistake(
         "MultiHeadAttention",
@@ -583,8 +615,7 @@ MISTAKES += [
     Mistake(
         "MultiHeadAttention",
         "weights_detached",
-        "The values are right, but the weights that you return carry no gradient. "
-        "Do you detach them?",
+        "The weights that you return carry no gradient. Do you detach them?",
         edit={f"{MIX}, weights": f"{MIX}, weights.detach()"},
     ),
     Mistake(
@@ -592,11 +623,19 @@ MISTAKES += [
         "uniform_empty_row",
         "A query with no allowed key spreads its weight evenly, as happens with a finite fill. "
         "masked_attention deals with that; do you use it?",
-        edit={
-            f"heads, weights = {ATTEND}": "s = q @ k.mT / math.sqrt(q.shape[-1]); "
-            "weights = (s if mask is None else s.masked_fill(~mask, -1e9)).softmax(-1); "
-            "heads = weights @ v"
-        },
+        edit={f"heads, weights = {ATTEND}": OWN_ATTENTION.format(fill="-1e9")},
+    ),
+    Mistake(
+        "MultiHeadAttention",
+        "nan_on_empty_row",
+        "A query with no allowed key gets NaN. masked_attention deals with that; do you use it?",
+        edit={f"heads, weights = {ATTEND}": OWN_ATTENTION.format(fill="-math.inf")},
+    ),
+    Mistake(
+        "MultiHeadAttention",
+        "dropout_added",
+        "The result is random in training mode. Do you use dropout? This module has none.",
+        edit={"merge_heads(heads)": "F.dropout(merge_heads(heads), 0.5, self.training)"},
     ),
     Mistake(
         "MultiHeadAttention",
@@ -679,5 +718,3 @@ class MultiHeadAttention(nn.Module):
 """,
     ),
 ]
-
-EQUIVALENT: list[Equivalent] = []
