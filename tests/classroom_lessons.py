@@ -36,13 +36,16 @@ def attention_course(course, *arguments):
     return done.stdout + done.stderr
 
 
-def solved(course, *, broken=(), mistaken=(), lesson=LESSON, **options):
-    """A notebook's text. `broken` answers return nothing; `mistaken` ones err as students do."""
-    lesson = course.lesson(lesson)
+def solved(course, *, broken=(), mistaken=False, **options):
+    """A notebook's text. `broken` answers return nothing; `mistaken` adds `known_mistake`."""
+    lesson = course.lesson(LESSON)
     answers = {name: f"def {name}(*args, **kwargs):\n    return None" for name in broken}
-    answers |= {name: first_mistake(lesson, name).source(lesson) for name in mistaken}
+    if mistaken:
+        answers["scaled_scores"] = known_mistake(course).source(lesson)
     return json.dumps(samples.notebook(lesson, answers, **options), indent=1)
 
 
-def first_mistake(lesson, exercise):
-    return next(entry for entry in load_catalogue(lesson).mistakes if entry.exercise == exercise)
+def known_mistake(course):
+    """One that passes some of the checks, and so earns partial credit."""
+    mistakes = load_catalogue(course.lesson(LESSON)).mistakes
+    return next(entry for entry in mistakes if str(entry) == "scaled_scores/d_k_from_axis_1")

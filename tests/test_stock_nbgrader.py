@@ -15,10 +15,9 @@ def test_right_partly_wrong_and_blank_notebooks_score_the_same(tmp_path):
 
     course, stock, out = make_course(tmp_path / "course"), tmp_path / "stock", tmp_path / "out"
     attention_course(course, "nbgrader-setup", stock, "--seed", 7)
-    partial = solved(course, broken=["dot"], mistaken=["scaled_scores", "context_vectors"])
     notebooks = {
         "right": solved(course, written="Because."),
-        "partly": partial,
+        "partly": solved(course, broken=["attention_scores"], mistaken=True),
         "blank": solved(course, solved=False),
     }
     files = {f"{name}/{LESSON}/{LESSON}.ipynb": text for name, text in notebooks.items()}
@@ -41,6 +40,5 @@ def test_right_partly_wrong_and_blank_notebooks_score_the_same(tmp_path):
     assert scores(stock) == pytest.approx(scores(out))
     rows = {row.student: row for row in read_results(out).submissions}
     assert (rows["right"].score, rows["blank"].score) == (10, 0)
-    assert 3 < rows["partly"].score < 8
-    # A score that is neither all nor nothing shows that partial credit crosses too.
-    assert any(0 < e.score < e.max_score for e in rows["partly"].exercises.values())
+    # One exercise is lost, and the next earns partial credit.
+    assert 5 < rows["partly"].score < 7

@@ -12,7 +12,7 @@ from classroom_lessons import (
     COMMAND,
     LESSON,
     attention_course,
-    first_mistake,
+    known_mistake,
     make_course,
     solved,
 )
@@ -50,7 +50,7 @@ def first_download(course):
     for id in range(115, 118):
         work[id] = ("hw.ipynb", notebook(id, broken=["dot", "context_vectors"]), 5)
     for id in range(118, 121):
-        work[id] = ("hw.ipynb", notebook(id, mistaken=["scaled_scores"]), "partial")
+        work[id] = ("hw.ipynb", notebook(id, mistaken=True), "partial")
     manifest = json.dumps({"format": 1, "student": "101"})
     packed = {f"{LESSON}/{LESSON}.ipynb": notebook(122), "submission.json": manifest}
     return work | {
@@ -144,11 +144,11 @@ def test_a_term(tmp_path):
     said = attention_course(course, "grade", download, "--out", out, "--roster", sheet, "--seed", 1)
     assert "131" in said
     partial = scores()[118]
-    assert 8 <= partial < 10
+    assert 8 < partial < 10
     auto = {id: partial if score == "partial" else score for id, (*_, score) in work.items()}
     assert scores() == auto
     report = (out / "report.html").read_text("utf-8")
-    diagnosis = first_mistake(course.lesson(LESSON), "scaled_scores").diagnosis
+    diagnosis = known_mistake(course).diagnosis
     assert re.search(rf">3</td>.*scaled_scores.*{re.escape(diagnosis[:20])}", report)
 
     # Before marking, only those who skipped the question have a grade. Canvas counts double.
