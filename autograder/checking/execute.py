@@ -45,6 +45,7 @@ class Answers:
 
     def serve(self, packed: bytes, rules: Rules) -> bytes:
         request, watch = Request(**wire.decode(packed)), Watch(rules)
+        watch.inspect(self.namespace.get(request.name))
         with self._substituted(rules.substitutes), quiet() as sink:
             outcome = execute(self.namespace, request, self.probes, watch)
             outcome.printed = sink.text

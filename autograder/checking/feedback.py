@@ -12,7 +12,7 @@ from autograder.core.results import ExerciseResult
 
 
 def not_started(exercise: Exercise, total: int, *, undefined: bool = False) -> ExerciseResult:
-    advice = "Replace the placeholder in its cell with your code, and run the cell."
+    advice = "Write your code, delete the line `raise NotImplementedError()`, and run the cell."
     return ExerciseResult(
         status="not_started",
         score=0.0,

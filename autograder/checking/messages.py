@@ -14,7 +14,7 @@ from autograder.checking.protocol import Outcome
 from autograder.checking.standins import STAND_IN
 from autograder.core.course import Exercise
 
-_DEVICE_ADVICE = "Make each new tensor on the device of an input."
+_DEVICE_ADVICE = "Each new tensor must be told its device."
 # What each kind of failure means, in words that hold nothing from student code or hidden inputs.
 _PLAIN = {
     "undefined": "The name is not defined.",
@@ -132,7 +132,7 @@ def _what_went_wrong(exercise: Exercise, failure: Failure) -> str:
     if kind == "changed":
         return f"The values are right, but the call changes {name}, which it must leave as it is."
     if kind == "no_gradient":
-        return f"The values are right, but no gradient reaches {name}, so it could not learn."
+        return f"The values are right, but no gradient reaches {name}. Training needs one."
     state = "is wrong" if np.isfinite(as_floats(actual)).all() else "holds NaN or infinity"
     table = render.side_by_side(expected, actual, failure.tolerance)
     return f"The values are right, but the gradient with respect to {name} {state}.\n{table}"

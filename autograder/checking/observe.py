@@ -40,6 +40,7 @@ def observation(expected: Any, actual: Any, tolerance: float, *, figures: bool) 
             for axis in reversed(range(e.ndim)):
                 if same(e.sum(axis), 1) and not same(a.sum(axis), 1):
                     along = "Its rows" if axis == e.ndim - 1 else f"Its values along axis {axis}"
+                    along = "Its values" if e.ndim == 1 else along
                     return f"{along} don't sum to 1."
         if "float" in str(getattr(expected, "dtype", "")) and (np.abs(a[e == 0]) > tolerance).any():
             return "Some values that should be exactly 0 are not."

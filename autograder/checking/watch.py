@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from functools import lru_cache, partial
-from types import CodeType, FrameType
+from types import BuiltinFunctionType, CodeType, FrameType
 from typing import Any
 
 import numpy as np
@@ -89,12 +89,17 @@ class Watch:
         if not self.ufuncs:
             return
         space = frame.f_globals
-        for name in self.ufuncs.intersection(code.co_names).difference(space):
-            self._called(name)
+        for name in set(code.co_names).difference(space):
+            if name.strip("_") in self.ufuncs:
+                self._called(name)
         for value in (*map(space.get, code.co_names), *frame.f_locals.values()):
-            value = value.func if isinstance(value, partial) else value
-            if isinstance(value, np.ufunc):
-                self._called(value.__name__)
+            self.inspect(value)
+
+    def inspect(self, value: Any) -> None:
+        """Report a forbidden compiled routine that the answer holds, or is, under another name."""
+        value = value.func if isinstance(value, partial) else value
+        if isinstance(value, np.ufunc | BuiltinFunctionType):
+            self._called(value.__name__)
 
 
 class _TorchCalls(TorchFunctionMode):

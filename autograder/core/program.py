@@ -11,6 +11,8 @@ from autograder.core.errors import CourseError
 from autograder.core.notebook import Cell, Notebook, read_notebook, refuse_conflict
 from autograder.core.statements import DEFINITION, Statement, parse_cell
 
+_NO_METADATA = "The cells have lost their metadata; answers were found by the names they define."
+
 
 @dataclass
 class Program:
@@ -136,6 +138,7 @@ def extract(lesson: Lesson, notebook: Notebook) -> Program:
     own = sorted(own + _borrowed(demos, own, names), key=lambda s: (s.cell, s.line))
     program.statements = [*(replace(s, cell=0) for s in master.setup), *own]
 
+    has_ids = any(notebook.cell(layout.answer_id(name)) for name in names)
     for name in lesson.exercises:
         homes = [s.cell for s in own if name in s.defines]
         if name in broken and name not in done:
@@ -144,39 +147,28 @@ def extract(lesson: Lesson, notebook: Notebook) -> Program:
             program.answers[name] = notebook.cells[homes[-1] - 1].source
             if name not in done:
                 program.untouched.add(name)
+            elif has_ids and notebook.cells[homes[-1] - 1].id != layout.answer_id(name):
+                program.notes.append(f"{name} was found outside its own cell.")
             if len(set(homes)) > 1:
                 program.notes.append(f"{name} is defined in several cells; the last one counts.")
-    program.notes += _layout_notes(lesson, notebook, done)
+    program.notes += _check_cell_notes(lesson, notebook) if has_ids else [_NO_METADATA]
     program.notes = list(dict.fromkeys(program.notes))[:30]
     return program
 
 
 def _borrowed(demos: list[Statement], own: list[Statement], names: set[str]) -> list[Statement]:
-    """Plain constants from skipped demos that an answer mentions, as it could in Jupyter."""
-    reads = {name for s in own if s.declares for name in s.reads}
-    simple = {"float", "int", "math", "np", "torch"}
-    return [
-        s
-        for s in demos
-        if s.defines & reads
-        and not s.defines & names
-        and s.reads <= s.defines | simple
-        and "\n" not in s.source
-    ]
+    """Functions and plain constants of skipped demos that an answer uses, as it can in Jupyter."""
+    libraries = {"float", "int", "math", "np", "torch"}
+    cheap = [s for s in demos if s.declares or s.reads <= s.defines | libraries]
+    reads = {name for s in own if s.declares for name in s.reads - s.defines}
+    return Program([s for s in cheap if not s.defines & names]).needed_by(reads)
 
 
-def _layout_notes(lesson: Lesson, notebook: Notebook, done: set[str]) -> list[str]:
+def _check_cell_notes(lesson: Lesson, notebook: Notebook) -> list[str]:
     ids = {cell.id: cell for cell in notebook.cells}
-    if not any(layout.answer_id(name) in ids for name in lesson.exercises):
-        return ["The cells have lost their metadata; answers were found by the names they define."]
     notes = []
     for name in lesson.exercises:
         home = ids.get(layout.answer_id(name))
-        if name in done and not any(
-            cell.id == layout.answer_id(name) and name in DEFINITION.findall(cell.source)
-            for cell in notebook.cells
-        ):
-            notes.append(f"{name} was found outside its own cell.")
         check = ids.get(layout.check_id(name))
         if check is None or _squash(check.source) not in _master(lesson).skipped:
             notes.append(f"The check cell of {name} was removed or edited, which changes nothing.")

@@ -1,0 +1,25 @@
+import os
+
+# Two test processes share two cores, and threads would only fight over them.
+for _name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+    os.environ.setdefault(_name, "1")
+
+import pytest  # noqa: E402
+from engine import COURSE  # noqa: E402
+from hypothesis import settings  # noqa: E402
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def course():
+    return COURSE
+
+
+@pytest.fixture(scope="session")
+def grader():
+    from autograder.grading.submission import Grader
+
+    with Grader(COURSE, seed=1, device="cpu") as grader:
+        yield grader
