@@ -3,8 +3,8 @@
 #
 # Your model in lesson 6 learned Pig Latin in a minute. French takes far more data and time than a
 # laptop has, but other people have done that training and published the weights. Weights are only
-# numbers, so today you write the layers of **T5** (Raffel et al., 2020), pour its 60 million
-# weights into them, and translate with your own code.
+# numbers, so today you write the layers of **T5** (Raffel et al., 2020), load the 60 million
+# weights of its smallest version into them, and translate with your own code.
 #
 # By the end you can:
 #
@@ -471,6 +471,9 @@ if ready("position_bias", "KVCache", "T5Block"):
 #   \text{total} = \sum_{t=1}^{n} \log p(y_t \mid y_1, \dots, y_{t-1})$$
 #
 # ### Exercise: `beam_search` (20 minutes, hard)
+#
+# The checks use little tables like the one above. In their messages, `p_after_2_3` lists the
+# probability of each token after the tokens 2 and 3.
 
 
 # %% tags=["answer"]
@@ -625,11 +628,11 @@ if lab.loaded(t5):
     for english in ["The dog chased the cat.", "The cat chased the dog."]:
         print(english)
         print("    with the bias:", t5.translate(english))
-        print("    without:      ", no_positions.translate(english)[:60])
+        print("    without:      ", no_positions.translate(english)[:30], "...")
 
 # %% [markdown]
-# Without the bias the two sentences are the same bag of tokens, so they get the same output, and
-# the decoder loses its own place too.
+# The bias is T5's only source of word order. Without it both sentences are the same bag of tokens
+# and get the same output, which isn't even French: the weights were trained to rely on the bias.
 #
 # ### What does the cache save?
 #
@@ -647,7 +650,8 @@ if lab.loaded(t5):
 # %% [markdown]
 # With the cache each token costs about the same, and without it each costs more than the last. The
 # gain is smaller than counting positions suggests, because every step also pays a fixed price: it
-# reads all of the decoder's weights, however few positions it has.
+# reads all of the decoder's weights, however few positions it has. (The French has a slip:
+# "ne l'aient" should be "ne lui aient".)
 #
 # ## Written question
 #

@@ -48,7 +48,11 @@ MISTAKES = wrong(
         "One mean square seems to serve the whole batch. Along which axis should it be taken?",
         {"mean(dim=-1, keepdim=True)": "mean()"},
     ),
-    ("no_gain", "The result doesn't depend on weight.", {"self.weight * x": "x"}),
+    (
+        "no_gain",
+        "weight plays no part in the result. Where does the gain go?",
+        {"self.weight * x": "x"},
+    ),
     (
         "gain_before_norm",
         "The gain seems to be applied first, so the norm partly undoes it. Which comes last?",
@@ -56,7 +60,7 @@ MISTAKES = wrong(
     ),
     (
         "gain_starts_at_zero",
-        "weight doesn't start at 1, so a new norm would not pass its input on at unit scale.",
+        "A new norm should only normalise. Which gain leaves a value as it is?",
         {"torch.ones": "torch.zeros"},
     ),
     (
@@ -129,7 +133,7 @@ MISTAKES += wrong(
     ),
     (
         "table_detached",
-        "No gradient reaches the table, so it could never be learned. Are its values copied out?",
+        "Is the table detached, or copied out as plain numbers? Indexing keeps gradients.",
         {"table[row]": "table.detach()[row]"},
     ),
 )
@@ -232,7 +236,11 @@ MISTAKES += wrong(
             for n in "qkvo"
         },
     ),
-    ("bias_ignored", "The position bias has no effect.", {"scores = scores + bias": "pass"}),
+    (
+        "bias_ignored",
+        "The position bias has no effect. Is it added, and the sum kept?",
+        {"scores = scores + bias": "pass"},
+    ),
     (
         "bias_after_softmax",
         "The weights don't sum to 1 once there is a bias. Does it go in before the softmax?",
@@ -242,7 +250,11 @@ MISTAKES += wrong(
             "        return self.w_o",
         },
     ),
-    ("mask_ignored", "The mask has no effect.", {MASKED: "scores.softmax(dim=-1)"}),
+    (
+        "mask_ignored",
+        "The mask has no effect. Does it reach the softmax?",
+        {MASKED: "scores.softmax(dim=-1)"},
+    ),
     (
         "mask_has_no_head_axis",
         "Each item's mask seems to go to a head instead. Which axis of the scores does the "
@@ -386,7 +398,7 @@ MISTAKES += wrong(
     ),
     (
         "mask_on_cpu",
-        "The causal mask is made on the CPU. Where is x?",
+        "Something that the block makes, probably the causal mask, stays on the CPU. Where is x?",
         {"causal_mask(n_k, device=x.device)": "causal_mask(n_k)"},
     ),
     (
@@ -524,12 +536,12 @@ MISTAKES += wrong(
     ),
     (
         "totals_on_cpu",
-        "The totals are made on the CPU. Where are the log-probabilities?",
+        "A tensor that you make, such as the totals, stays on the CPU. Where is step's result?",
         {"log_probs.new_tensor(": "torch.tensor("},
     ),
     (
         "sizes_not_validated",
-        "A beam_size or max_length of 0 should raise ValueError.",
+        "Are both beam_size and max_length checked before the search begins?",
         {"beam_size < 1 or max_length < 1": "False"},
     ),
 )
@@ -755,4 +767,30 @@ def beam_search(step, start_id, end_id, beam_size, max_length, length_penalty=0.
     ),
 ]
 
-EQUIVALENT: list[Equivalent] = []
+TOGETHER = "keys and values are set together, and have the same shape"
+PAIRS = "for total, index in zip(best.values.tolist(), best.indices.tolist(){}):"
+EQUIVALENT = [
+    Equivalent(
+        "position_bias",
+        "row = row - len(starts) * (behind < 0)",
+        "a negative index counts from the end, and so reaches the same row of the second half",
+    ),
+    Equivalent("KVCache", "if self.values is not None:", TOGETHER),
+    Equivalent("KVCache", "if self.values is not None: (2)", TOGETHER),
+    Equivalent("KVCache", "return 0 if self.keys is None else self.values.shape[2]", TOGETHER),
+    Equivalent("KVCache", "return 0 if self.values is None else self.keys.shape[2]", TOGETHER),
+    Equivalent("T5Attention", "scores = q @ k.transpose(2, -1)", "k has four axes"),
+    Equivalent(
+        "T5Block", "mask = causal_mask(n_k, device=bias.device)[-n:]", "both are on one device"
+    ),
+    *(
+        Equivalent("beam_search", mutant, reason)
+        for mutant, reason in [
+            (PAIRS.format(""), "topk returns as many values as indices"),
+            (PAIRS.format(", strict=False"), "topk returns as many values as indices"),
+            ("parent, token = divmod(index, totals.shape[1])", "it has the shape of log_probs"),
+            ("room = min(beam_size - len(finished), log_probs.numel())", "totals is as large"),
+            ("room = min(totals.numel(), beam_size - len(finished))", "min is symmetric"),
+        ]
+    ),
+]

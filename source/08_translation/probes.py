@@ -1,28 +1,44 @@
 """Drivers for the answers of lesson 8 that hold state or call a model."""
 
+from numbers import Integral
 from typing import Any
 
 import torch
 from torch import Tensor
 
 
-def use_cache(cache_class: type, *actions: Any) -> dict[str, Any]:
-    """What a new cache holds after the actions: a list reorders it, and a pair is appended."""
+def calls(*each: dict[str, Any]) -> dict[str, Any]:
+    """Several calls' arguments as `call1_x`, `call2_x` and so on, which a failure can list."""
+    return {f"call{i}_{k}": v for i, call in enumerate(each, 1) for k, v in call.items()}
+
+
+def _in_turn(arguments: dict[str, Any]) -> list[dict[str, Any]]:
+    """The inverse of `calls`."""
+    found: dict[int, dict[str, Any]] = {}
+    for label, value in arguments.items():
+        number, name = label.removeprefix("call").split("_", 1)
+        found.setdefault(int(number), {})[name] = value
+    return [found[number] for number in sorted(found)]
+
+
+def _contents(cache: Any) -> dict[str, Any]:
+    return {"len(cache)": len(cache), "cache.keys": cache.keys, "cache.values": cache.values}
+
+
+def use_cache(cache_class: type, **arguments: Any) -> dict[str, Any]:
+    """What a new cache holds after some calls: reorder if given rows, and otherwise append."""
     cache = cache_class()
-    for action in actions:
-        if isinstance(action, list):
-            cache.reorder(action)
-        else:
-            cache.append(*action)
-    return {"length": len(cache), "keys": cache.keys, "values": cache.values}
+    for call in _in_turn(arguments):
+        (cache.reorder if "rows" in call else cache.append)(**call)
+    return _contents(cache)
 
 
-def two_caches(cache_class: type, first: Any, second: Any) -> list[Any]:
-    """What two caches hold when each was given its own pair."""
-    caches = [cache_class(), cache_class()]
-    for cache, pair in zip(caches, (first, second), strict=True):
-        cache.append(*pair)
-    return [{"length": len(cache), "keys": cache.keys, "values": cache.values} for cache in caches]
+def two_caches(cache_class: type, **arguments: Any) -> dict[str, Any]:
+    """What two caches hold when each was given one append."""
+    caches = {"first": cache_class(), "second": cache_class()}
+    for cache, call in zip(caches.values(), _in_turn(arguments), strict=True):
+        cache.append(**call)
+    return {name: _contents(cache) for name, cache in caches.items()}
 
 
 class _Cache:
@@ -48,11 +64,11 @@ class _Cache:
         self._positions += zip(keys.unbind(2), values.unbind(2), strict=True)
 
 
-def with_cache(attention: Any, *calls: dict[str, Any]) -> dict[str, Any]:
+def with_cache(attention: Any, **arguments: Any) -> dict[str, Any]:
     """The result of each call, all made with one cache, and what it holds in the end."""
     cache = _Cache()
-    results = [attention(**call, cache=cache) for call in calls]
-    return {"results": results, "cached keys": cache.keys, "cached values": cache.values}
+    results = [attention(**call, cache=cache) for call in _in_turn(arguments)]
+    return {f"call {i}": result for i, result in enumerate(results, 1)} | _contents(cache)
 
 
 def in_chunks(
@@ -60,28 +76,28 @@ def in_chunks(
 ) -> dict[str, Any]:
     """A decoder block's results when x arrives in chunks, and the memory with the first only."""
     caches = {"self_cache": _Cache(), "cross_cache": _Cache()}
-    results, start = [], 0
-    for size in sizes:
+    results, start = {}, 0
+    for i, size in enumerate(sizes, 1):
         end = start + size
         chunk = x[:, start:end], bias[:, start:end, :end], None if start else memory
-        results.append(block(*chunk, source_mask=source_mask, **caches))
+        results[f"chunk {i}"] = block(*chunk, source_mask=source_mask, **caches)
         start = end
-    return {"results": results} | {f"len({name})": len(cache) for name, cache in caches.items()}
+    return results | {f"len({name})": len(cache) for name, cache in caches.items()}
 
 
-def on_table(
+def _search(
     search: Any,
-    table: dict[str, list[float]],
     start_id: int = 0,
     device: Any = None,
     dtype: torch.dtype = torch.float64,
     **arguments: Any,
 ) -> Any:
-    """Search a model whose probabilities after the tokens 2 and 3 are `table["2 3"]`.
+    """Search a model given by its probabilities: `p_first`, `p_after_2_3` and `p_otherwise`.
 
-    The row "other" serves for prefixes that aren't listed. Like a decoder with a cache, the model
-    knows a hypothesis only through the tokens and parents that it has been given.
+    Like a decoder with a cache, the model knows a hypothesis only through the tokens and parents
+    that it has been given.
     """
+    table = {name: arguments.pop(name) for name in list(arguments) if name.startswith("p_")}
     remembered: list[list[int]] = [[]]
 
     def step(tokens: list[int], parents: list[int]) -> Tensor:
@@ -97,15 +113,33 @@ def on_table(
             raise RuntimeError("The search keeps calling step, far beyond max_length.")
         if any(path[0] != start_id for path in remembered):
             raise RuntimeError("The first call of step must pass start_id.")
-        prefixes = [" ".join(map(str, path[1:])) for path in remembered]
-        rows = [table.get(prefix, table["other"]) for prefix in prefixes]
+        rows = [table.get(row_name(path[1:]), table["p_otherwise"]) for path in remembered]
         return torch.tensor(rows, dtype=dtype, device=device).log()
 
     return search(step, start_id=start_id, **arguments)
 
 
-def with_ties(search: Any, table: dict[str, list[float]], **arguments: Any) -> dict[str, Any]:
+def row_name(prefix: list[int]) -> str:
+    return "_".join(["p_after", *map(str, prefix)]) if prefix else "p_first"
+
+
+def _apart(results: Any, beam_size: int) -> tuple[list[str], list[Any]]:
+    """Hypotheses as text, to be shown whole, and as many scores as the beam could hold."""
+    try:
+        pairs = [(list(tokens), score) for tokens, score in results]
+    except (TypeError, ValueError):
+        return [f"not a list of (tokens, score) pairs, but {results!r:.80}"], [0.0] * beam_size
+    texts = [str([int(t) if isinstance(t, Integral) else t for t in path]) for path, _ in pairs]
+    return texts, ([score for _, score in pairs] + [0.0] * beam_size)[:beam_size]
+
+
+def on_table(search: Any, **arguments: Any) -> dict[str, Any]:
+    """The hypotheses that a search returns, and their scores."""
+    texts, scores = _apart(_search(search, **arguments), arguments["beam_size"])
+    return {"hypotheses": ", ".join(texts), "scores": scores}
+
+
+def with_ties(search: Any, **arguments: Any) -> dict[str, Any]:
     """What must hold of a search however it breaks ties."""
-    results = on_table(search, table, **arguments)
-    different = {tuple(tokens) for tokens, _ in results}
-    return {"different results": len(different), "scores": [score for _, score in results]}
+    texts, scores = _apart(_search(search, **arguments), arguments["beam_size"])
+    return {"hypotheses": f"{len(texts)}, of which {len(set(texts))} differ", "scores": scores}

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 import torch
 
-from autograder.checking import ELSEWHERE, exercise, probe
+from autograder.checking import ELSEWHERE, exercise, probe, shared
 
+calls, row_name = shared("calls"), shared("row_name")
 SINGLE, DOUBLE = torch.float32, torch.float64
 
 
@@ -84,18 +85,18 @@ def test_bias_elsewhere(student):
 
 
 def history(student, plan, dtype=SINGLE):
-    """Actions for `use_cache`: an int appends that many positions, and a list reorders."""
+    """Arguments for `use_cache`: an int appends that many positions, and a list reorders."""
     batch, (heads, d_head) = 3, student.draw.sizes(2, 8, 11)
     actions, filled = [], False
     for entry in plan:
         if isinstance(entry, list):
             batch = len(entry) if filled else batch
-            actions.append(entry)
+            actions.append({"rows": entry})
         else:
             both = student.draw.tensor(2, batch, entry, heads, d_head, dtype=dtype)
-            actions.append(tuple(both.transpose(2, 3)))
+            actions.append(dict(zip(("keys", "values"), both.transpose(2, 3), strict=True)))
             filled = True
-    return actions
+    return calls(*actions)
 
 
 @exercise("KVCache")
@@ -112,28 +113,28 @@ def history(student, plan, dtype=SINGLE):
 )
 def test_cache_histories(student, case, plan):
     """{case}"""
-    student.KVCache.options(through=probe("use_cache")).check(*history(student, plan))
+    student.KVCache.options(through=probe("use_cache")).check(**history(student, plan))
 
 
 @exercise("KVCache")
 def test_cache_empty(student):
     """an empty cache has length 0, holds None and ignores reorder"""
     cache = student.KVCache.options(through=probe("use_cache"))
-    cache.check([1, 0])
-    cache.check(*history(student, [[0, 0], 2]))
+    cache.check(**history(student, [[1, 0]]))
+    cache.check(**history(student, [[0, 0], 2]))
 
 
 @exercise("KVCache")
 def test_cache_elsewhere(student):
     """float64 on another device"""
     cache = student.KVCache.options(through=probe("use_cache"), elsewhere=True)
-    cache.check(*history(student, [2, [2, 1], 3], DOUBLE))
+    cache.check(**history(student, [2, [2, 1], 3], DOUBLE))
 
 
 @exercise("KVCache")
 def test_cache_independent(student):
     """two caches share nothing"""
-    student.KVCache.options(through=probe("two_caches")).check(*history(student, [1, 4]))
+    student.KVCache.options(through=probe("two_caches")).check(**history(student, [1, 4]))
 
 
 def padding(batch, n):
@@ -166,8 +167,9 @@ def test_attention_bias(student, heads, n_q):
 
 @exercise("T5Attention")
 def test_attention_mask_shapes(student):
-    """a bias with a 2-D mask, and with a full 3-D mask"""
-    for mask in (student.draw.mask(5, 6), student.draw.mask(2, 5, 6) & padding(2, 6)):
+    """a bias with a 2-D mask, a full 3-D mask, and 3-D masks that broadcast"""
+    full = student.draw.mask(2, 5, 6) & padding(2, 6)
+    for mask in (student.draw.mask(5, 6), full, student.draw.mask(1, 5, 6), padding(2, 5).mT):
         student.T5Attention(12, 3).check(**attention_call(student, 2, 5, 6, 6, 3), mask=mask)
 
 
@@ -190,20 +192,21 @@ def test_attention_extremes(student):
 @exercise("T5Attention")
 def test_attention_growing_cache(student):
     """a cache that grows, with a bias and a mask over all of its keys"""
-    calls = [
+    turns = [
         attention_call(student, 2, n_new, n_new, n_k, 3) | {"mask": padding(2, n_k)}
         for n_new, n_k in [(3, 3), (1, 4), (2, 6)]
     ]
-    student.T5Attention(12, 3).options(through=probe("with_cache")).check(*calls)
+    student.T5Attention(12, 3).options(through=probe("with_cache")).check(**calls(*turns))
 
 
 @exercise("T5Attention")
 def test_attention_fixed_cache(student):
     """memory=None reuses the cache, on another device"""
-    calls = [attention_call(student, 2, n_q, new, 5, 4) for n_q, new in [(1, 5), (1, 0), (3, 0)]]
-    del calls[1]["bias"]
-    calls[2]["mask"] = padding(2, 5)
-    student.T5Attention(12, 4).options(through=probe("with_cache"), elsewhere=True).check(*calls)
+    turns = [attention_call(student, 2, n_q, new, 5, 4) for n_q, new in [(1, 5), (1, 0), (3, 0)]]
+    del turns[1]["bias"]
+    turns[2]["mask"] = padding(2, 5)
+    layer = student.T5Attention(12, 4).options(through=probe("with_cache"), elsewhere=True)
+    layer.check(**calls(*turns))
 
 
 def block_call(student, batch, n, n_src, dtype=SINGLE):
@@ -295,11 +298,12 @@ def disguised(student, table, end_id):
     """The table with its tokens renumbered, and its values moved too little to change a choice."""
     moved = {}
     for prefix, row in table.items():
+        name = "p_otherwise"
         if prefix != "other":
-            prefix = " ".join(str((int(token) + end_id) % len(row)) for token in prefix.split())
+            name = row_name([(int(token) + end_id) % len(row) for token in prefix.split()])
         values = np.roll(row, end_id) * student.draw.rng.uniform(0.995, 1.005, len(row))
-        moved[prefix] = (values / values.sum()).tolist()
-    return {"table": moved, "end_id": end_id}
+        moved[name] = (values / values.sum()).tolist()
+    return moved | {"end_id": end_id}
 
 
 def searching(student, driver="on_table", **options):
@@ -342,8 +346,8 @@ def test_beam_tangle(student):
 def test_beam_ties(student):
     """tied totals still give exactly beam_size different hypotheses"""
     p = student.draw.rng.uniform(0.26, 0.3)
-    table = {"other": [p, 1 - 3 * p, p, 0, p]}
-    searching(student, "with_ties").check(table, end_id=3, beam_size=2, max_length=3)
+    row = [p, 1 - 3 * p, p, 0, p]
+    searching(student, "with_ties").check(p_otherwise=row, end_id=3, beam_size=2, max_length=3)
 
 
 @exercise("beam_search")

@@ -3,15 +3,16 @@
 import pytest
 import torch
 
-from autograder.checking import ELSEWHERE, exercise, probe
+from autograder.checking import ELSEWHERE, exercise, probe, shared
 
+calls = shared("calls")
 STARTS = [0, 1, 2, 4]
 # The lesson's toy model. Its tokens are start, end, A and B.
 TOY = {
-    "": [0, 0, 0.6, 0.4],
-    "2": [0, 0.3, 0.25, 0.45],
-    "3": [0, 0.9, 0.1, 0],
-    "other": [0, 1.0, 0, 0],
+    "p_first": [0, 0, 0.6, 0.4],
+    "p_after_2": [0, 0.3, 0.25, 0.45],
+    "p_after_3": [0, 0.9, 0.1, 0],
+    "p_otherwise": [0, 1.0, 0, 0],
 }
 
 
@@ -92,7 +93,7 @@ def test_bias_device(student):
 
 def pair(student, batch, n, dtype=torch.float32):
     """Keys and values for n positions."""
-    return tuple(student.draw.tensor(batch, 1, n, 2, dtype=dtype) for _ in "kv")
+    return {name: student.draw.tensor(batch, 1, n, 2, dtype=dtype) for name in ("keys", "values")}
 
 
 def cache(student, **options):
@@ -102,7 +103,7 @@ def cache(student, **options):
 @exercise("KVCache")
 def test_cache_first_append(student):
     """after one append, the cache holds what it was given"""
-    cache(student).check(pair(student, 1, 3))
+    cache(student).check(**calls(pair(student, 1, 3)))
 
 
 @exercise("KVCache")
@@ -113,34 +114,35 @@ def test_cache_new(student):
 
 @exercise("KVCache")
 def test_cache_grows(student):
-    """one position, then another, then two more, oldest first"""
-    cache(student).check(*(pair(student, 1, n) for n in (1, 1, 2)))
+    """appending one position, then another, then two more"""
+    cache(student).check(**calls(*(pair(student, 1, n) for n in (1, 1, 2))))
 
 
 @exercise("KVCache")
 def test_cache_reorder(student):
     """reorder([1, 2, 0]) moves keys and values alike"""
-    cache(student).check(pair(student, 3, 1), [1, 2, 0])
+    cache(student).check(**calls(pair(student, 3, 1), {"rows": [1, 2, 0]}))
 
 
 @exercise("KVCache")
 def test_cache_reorder_empty(student):
     """reorder does nothing to an empty cache"""
-    cache(student).check([0], pair(student, 1, 1))
+    cache(student).check(**calls({"rows": [0]}, pair(student, 1, 1)))
 
 
 @exercise("KVCache")
 def test_cache_branches(student):
     """one row branches into three, grows and is cut to two, in float64 on another device"""
     first, second = pair(student, 1, 2, torch.float64), pair(student, 3, 1, torch.float64)
-    cache(student, elsewhere=True).check(first, [0, 0, 0], second, [2, 0])
+    history = calls(first, {"rows": [0, 0, 0]}, second, {"rows": [2, 0]})
+    cache(student, elsewhere=True).check(**history)
 
 
 @exercise("KVCache")
 def test_cache_separate(student):
     """two caches share nothing"""
     both = student.KVCache.options(through=probe("two_caches"))
-    both.check(pair(student, 1, 1), pair(student, 1, 2))
+    both.check(**calls(pair(student, 1, 1), pair(student, 1, 2)))
 
 
 @exercise("T5Attention")
@@ -175,6 +177,15 @@ def test_attention_padding(student):
 
 
 @exercise("T5Attention")
+def test_attention_shared_mask(student):
+    """one mask for a whole batch, as (n_q, n_k) and as (1, n_q, n_k)"""
+    x, memory = student.draw.tensor(3, 2, 2), student.draw.tensor(3, 2, 2)
+    mask = torch.tensor([[True, False], [True, True]])
+    for common in (mask, mask[None]):
+        student.T5Attention(2, 1).check(x, memory, mask=common)
+
+
+@exercise("T5Attention")
 def test_attention_empty_row(student):
     """a query with nothing to attend to gets zero weights"""
     mask = torch.tensor([[False, False], [True, True]])
@@ -186,7 +197,7 @@ def test_attention_cache_grows(student):
     """two calls with one cache: the second sees the keys of both"""
     chunks = student.draw.tensor(1, 2, 4), student.draw.tensor(1, 1, 4)
     layer = student.T5Attention(4, 2).options(through=probe("with_cache"))
-    layer.check(*({"x": chunk, "memory": chunk.clone()} for chunk in chunks))
+    layer.check(**calls(*({"x": chunk, "memory": chunk.clone()} for chunk in chunks)))
 
 
 @exercise("T5Attention")
@@ -194,7 +205,7 @@ def test_attention_cache_reused(student):
     """memory=None attends to the cache and adds nothing to it"""
     first = {"x": student.draw.tensor(1, 1, 4), "memory": student.draw.tensor(1, 3, 4)}
     second = {"x": student.draw.tensor(1, 1, 4), "memory": None}
-    student.T5Attention(4, 2).options(through=probe("with_cache")).check(first, second)
+    student.T5Attention(4, 2).options(through=probe("with_cache")).check(**calls(first, second))
 
 
 @exercise("T5Attention")
@@ -277,61 +288,65 @@ def search(student, driver="on_table", **options):
 @pytest.mark.parametrize("beam_size", [1, 2])
 def test_beam_toy(student, beam_size):
     """the lesson's toy model, with a beam of {beam_size}"""
-    search(student).check(TOY, end_id=1, beam_size=beam_size, max_length=5)
+    search(student).check(**TOY, end_id=1, beam_size=beam_size, max_length=5)
 
 
 @exercise("beam_search")
 def test_beam_penalty(student):
     """a length penalty changes the scores and their order"""
-    search(student).check(TOY, end_id=1, beam_size=3, max_length=5, length_penalty=1.5)
+    search(student).check(**TOY, end_id=1, beam_size=3, max_length=5, length_penalty=1.5)
 
 
 @exercise("beam_search")
 @pytest.mark.parametrize("max_length", [1, 2])
 def test_beam_cut_off(student, max_length):
     """hypotheses that reach max_length={max_length} are finished as they are"""
-    search(student).check(TOY, end_id=1, beam_size=2, max_length=max_length, length_penalty=0.5)
+    search(student).check(**TOY, end_id=1, beam_size=2, max_length=max_length, length_penalty=0.5)
 
 
 @exercise("beam_search")
 def test_beam_wide(student):
     """the beam is wider than the number of possible sentences"""
-    search(student).check(TOY, end_id=1, beam_size=6, max_length=5)
+    search(student).check(**TOY, end_id=1, beam_size=6, max_length=5)
 
 
 @exercise("beam_search")
 def test_beam_parents(student):
     """the second hypothesis overtakes the first, so the parents change"""
     table = {
-        "": [0.55, 0.45, 0],
-        "0": [0.35, 0.4, 0.25],
-        "1": [0.9, 0.04, 0.06],
-        "1 0": [0.1, 0.7, 0.2],
-        "0 1": [0.05, 0.15, 0.8],
-        "other": [0.3, 0.1, 0.6],
+        "p_first": [0.55, 0.45, 0],
+        "p_after_0": [0.35, 0.4, 0.25],
+        "p_after_1": [0.9, 0.04, 0.06],
+        "p_after_1_0": [0.1, 0.7, 0.2],
+        "p_after_0_1": [0.05, 0.15, 0.8],
+        "p_otherwise": [0.3, 0.1, 0.6],
     }
-    search(student).check(table, start_id=7, end_id=2, beam_size=2, max_length=6)
+    search(student).check(**table, start_id=7, end_id=2, beam_size=2, max_length=6)
 
 
 @exercise("beam_search")
 def test_beam_early_end(student):
     """a poor hypothesis finishes first, and keeps its place; end_id is 0, as is start_id"""
-    table = {"": [0.1, 0.85, 0.05], "1": [0.04, 0.5, 0.46], "other": [0.9, 0.06, 0.04]}
-    search(student).check(table, start_id=0, end_id=0, beam_size=2, max_length=4)
+    table = {
+        "p_first": [0.1, 0.85, 0.05],
+        "p_after_1": [0.04, 0.5, 0.46],
+        "p_otherwise": [0.9, 0.06, 0.04],
+    }
+    search(student).check(**table, start_id=0, end_id=0, beam_size=2, max_length=4)
 
 
 @exercise("beam_search")
 def test_beam_ties(student):
     """when all totals tie, the beam still holds exactly beam_size different hypotheses"""
     ties = search(student, "with_ties")
-    ties.check({"other": [0.5, 0, 0.5]}, end_id=1, beam_size=3, max_length=3)
+    ties.check(p_otherwise=[0.5, 0, 0.5], end_id=1, beam_size=3, max_length=3)
 
 
 @exercise("beam_search")
 def test_beam_device(student):
     """step returns float32 on another device"""
     where = {"device": ELSEWHERE, "dtype": torch.float32}
-    search(student, elsewhere=True).check(TOY, end_id=1, beam_size=2, max_length=3, **where)
+    search(student, elsewhere=True).check(**TOY, end_id=1, beam_size=2, max_length=3, **where)
 
 
 @exercise("beam_search")
@@ -339,4 +354,4 @@ def test_beam_bad_sizes(student):
     """beam_size=0 and max_length=0 each raise ValueError"""
     for beam_size, max_length in [(0, 3), (2, 0)]:
         sizes = {"beam_size": beam_size, "max_length": max_length}
-        search(student).raises(ValueError, TOY, end_id=1, **sizes)
+        search(student).raises(ValueError, **TOY, end_id=1, **sizes)

@@ -56,7 +56,7 @@ def plot_word(alignment: Alignment, target: str, sources: list[str]) -> None:
         ax,
         table,
         range(len(table)),
-        [*sources, "prefix and </s>"],
+        [*sources, "the rest"],
         title=f"Where “{target}” looks, averaged over the heads",
         xlabel="source token",
         ylabel="decoder layer",
