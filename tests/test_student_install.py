@@ -1,0 +1,149 @@
+"""The whole loop: wheel, release, a student's clean environment, every lesson, and a grade."""
+
+import json
+import os
+import subprocess
+import sys
+import sysconfig
+import tomllib
+import venv
+import zipfile
+from importlib import metadata
+from pathlib import Path
+
+import pytest
+from jupyter_client import KernelManager
+from jupyter_client.kernelspec import KernelSpec
+from matplotlib import get_cachedir
+from packaging.requirements import Requirement
+from student_work import COURSE, QUICK, Sheet
+from test_labs_translation import tiny_files  # noqa: F401
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="It links packages with symlinks.")
+
+# Runs at every start of the student's Python. The linked packages may live inside the checkout.
+FENCE = """
+import sys
+
+def fence(event, arguments):
+    if event in ("open", "os.listdir", "os.scandir"):
+        path = str(arguments[0])
+        if path.startswith({checkout!r}) and not path.startswith({packages!r}):
+            raise PermissionError(f"The checkout is out of reach: {{path}}")
+
+sys.addaudithook(fence)
+"""
+
+
+def run(*command, cwd):
+    done = subprocess.run(command, cwd=cwd, env=environment(cwd), text=True, capture_output=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def environment(home):
+    return {"PATH": os.defpath, "HOME": str(home), "MPLCONFIGDIR": get_cachedir(), **QUICK}
+
+
+def build_wheel(project, folder):
+    run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder, cwd=project)
+    (wheel,) = folder.glob("*.whl")
+    return wheel
+
+
+def link(requirements, site, seen):
+    """Stands in for downloading: link these distributions and theirs from this environment."""
+    for requirement in map(Requirement, requirements):
+        found = metadata.distribution(requirement.name)
+        for extra in ("", *requirement.extras):
+            if (found.name, extra) in seen:
+                continue
+            seen.add((found.name, extra))
+            for top in {file.parts[0] for file in found.files} - {"..", "__pycache__"}:
+                if not (site / top).exists():
+                    (site / top).symlink_to(found.locate_file(top))
+            needs = map(Requirement, found.requires or [])
+            wanted = [r for r in needs if not r.marker or r.marker.evaluate({"extra": extra})]
+            link(map(str, wanted), site, seen)
+
+
+def install_release(home):
+    """Release from an unpacked wheel, and install that. Returns the student's bin folder."""
+    with zipfile.ZipFile(build_wheel(COURSE.root, home / "full")) as wheel:
+        wheel.extractall(home / "instructor")
+    release = home / "release"
+    run(sys.executable, "-m", "autograder", "release", release, cwd=home / "instructor")
+
+    venv.create(home / "venv", symlinks=True)
+    python = home / "venv" / "bin" / "python"
+    site = Path(sysconfig.get_path("purelib", "venv", {"base": home / "venv"}))
+    project = tomllib.loads((release / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    wheel = build_wheel(release, home / "student")
+    pip = [sys.executable, "-m", "pip", "--python", python]
+    run(*pip, "install", "--no-index", "--no-deps", wheel, cwd=home)
+    link(project["dependencies"] + project["optional-dependencies"]["translate"], site, set())
+    fence = FENCE.format(checkout=f"{COURSE.root}/", packages=sysconfig.get_path("purelib"))
+    (site / "fence.py").write_text(fence)
+    (site / "fence.pth").write_text("import fence\n")
+    return python.parent
+
+
+def run_notebooks(python, paths, home):
+    """The text of each notebook's outputs. They share a kernel, since starting one is slow."""
+    manager = KernelManager()
+    command = [str(python), "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+    manager._kernel_spec = KernelSpec(argv=command)
+    manager.start_kernel(env=environment(home), cwd=home)
+    client = manager.client()
+    try:
+        client.start_channels()
+        client.wait_for_ready(timeout=300)
+        for path in paths:
+            sheet, messages = Sheet(path), []
+            cells = zip(sheet.cells, sheet.sources, strict=True)
+            code = [source for cell, source in cells if cell["cell_type"] == "code"]
+            for source in [f"import os; os.chdir({str(path.parent)!r})\n%reset -f", *code]:
+                reply = client.execute_interactive(source, output_hook=messages.append, timeout=600)
+                assert reply["content"]["status"] == "ok", (source, reply["content"])
+            shown = (message["content"].get("data", {}) for message in messages)
+            printed = (message["content"].get("text", "") for message in messages)
+            yield "\n".join([*(data.get("text/plain", "") for data in shown), *printed])
+    finally:
+        client.stop_channels()
+        manager.shutdown_kernel(now=True)
+
+
+def test_a_release_runs_every_lesson_alone_and_its_zip_earns_full_marks(tmp_path, request):
+    tools = install_release(tmp_path)
+    python, course = tools / "python", tools / "attention-course"
+    for code, error in [
+        ("import nbgrader", "ModuleNotFoundError"),
+        ("import autograder.grading", "ModuleNotFoundError"),
+        (f"open({str(COURSE.root / 'course.yml')!r})", "out of reach"),
+    ]:
+        with pytest.raises(AssertionError, match=error):
+            run(python, "-c", code, cwd=tmp_path)
+
+    run(course, "start", "--no-open", cwd=tmp_path)
+    work, paths = tmp_path / "my-work", []
+    for lesson in COURSE.lessons:
+        with Sheet.of(work, lesson.id) as sheet:
+            sheet.solve()
+            sheet.use_model(request.getfixturevalue("tiny_files"))
+        paths.append(sheet.path)
+    assert "Next: hand in" in run(course, "check", cwd=tmp_path)
+
+    for lesson, text in zip(COURSE.lessons, run_notebooks(python, paths, tmp_path), strict=True):
+        for name in lesson.exercises:
+            assert f"✓ {name}: " in text, text
+        for name in lesson.config.uses:
+            assert f"✓ {name}: your own" in text, text
+        assert "is waiting for" not in text and "stand-in" not in text, text
+
+    said = run(course, "submit", "--student", "sample", cwd=tmp_path)
+    assert "!" not in said
+    upload = said.rpartition("Upload this file: ")[2].strip()
+    run(sys.executable, "-m", "autograder", "grade", upload, "--out", "grades", cwd=tmp_path)
+    rows = json.loads((tmp_path / "grades" / "results.json").read_bytes())["submissions"]
+    scores = [(row["student"], row["lesson"], row["score"]) for row in rows]
+    assert scores == [("sample", lesson.id, lesson.max_score) for lesson in COURSE.lessons]
