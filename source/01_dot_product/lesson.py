@@ -22,7 +22,7 @@
 # - The **check** below it tries your function and tells you what is wrong. Run it as often as you
 #   like. Your grade comes from checks of the same kind, on other numbers.
 # - Stuck? Run `hint("dot")`, with the exercise's name, in a new cell. Each exercise has three
-#   hints, one a call, and they cost nothing.
+#   hints, shown one at a time, and they cost nothing.
 # - A **demo** uses your code, so it waits until your check passes. Then run it again.
 #
 # Start with this cell, and run it again whenever you reopen the notebook.
@@ -84,23 +84,27 @@ if ready("dot"):
     lab.explore_vectors(dot)
 
 # %% [markdown]
-# The curve is a cosine: $a \cdot b = \lVert a \rVert \, \lVert b \rVert \cos\theta$. So a high score
-# means "points the same way", but a long vector also scores more than a short one.
+# The curve is a cosine: $a \cdot b = \lVert a \rVert \, \lVert b \rVert \cos\theta$. So a high
+# score means "points the same way", but length counts too: double $b$ and the score doubles.
 #
 # ## The course's conventions
 #
 # These hold for every exercise in the course, so the docstrings don't repeat them. The last two
 # matter only from lessons 3 and 5.
 #
-# | Convention | Meaning |
-# |---|---|
-# | Batch first | Shapes read `(batch, position, feature)`. In a shape, `...` stands for any number of leading axes, or none. |
-# | Inputs stay as they are | A function never changes the arrays that it is given. Mind `*=` and `-=`, which do. |
-# | The dtype is kept | float32 in, float32 out; float64 in, float64 out. PyTorch code also keeps the device, and is differentiable with respect to its inputs and parameters. |
-# | Build it once | An exercise may not call the library routine that it is about; its docstring names those. Whatever an earlier exercise covered may come from the library. |
-# | Your work carries on | A lesson's set-up cell brings in the names that it needs from earlier lessons. |
-# | True means may attend | A mask is boolean. A query with nothing to attend to gets all-zero weights, and finite gradients. |
-# | Post-norm | Add-and-norm adds first and normalises after, as in Vaswani et al. (2017). |
+# - **Batch first.** Shapes read `(batch, position, feature)`. In a shape, `...` stands for any
+#   number of leading axes, or none.
+# - **Inputs stay as they are.** A function never changes the arrays that it is given. Mind `*=`
+#   and `-=`, which do.
+# - **The dtype is kept.** float32 in, float32 out; float64 in, float64 out. PyTorch code also keeps
+#   the device, and is differentiable with respect to its inputs and parameters.
+# - **Build it once.** An exercise may not call the library routine that it is about; its docstring
+#   names those. Whatever an earlier exercise covered may come from the library.
+# - **Your work carries on.** A lesson's set-up cell brings in the names that it needs from earlier
+#   lessons.
+# - **True means may attend.** A mask is boolean. A query with nothing to attend to gets all-zero
+#   weights, and finite gradients.
+# - **Post-norm.** Add-and-norm adds first and normalises after, as in Vaswani et al. (2017).
 #
 # ## 2. Every query against every key
 #
@@ -282,7 +286,8 @@ if ready("context_vectors"):
 
 # %% [markdown]
 # Weights that are never negative and sum to 1 give an average, which lies among the values. Other
-# weights can land anywhere. Scores are neither of those things, so they can't serve as weights yet.
+# weights can land anywhere. Scores can be negative and can sum to anything, so they
+# would make poor weights.
 #
 # ## Written question
 #

@@ -28,7 +28,7 @@ MISTAKES = [
     Mistake(
         "dot",
         "total_overwritten",
-        "Only the last product is left. Does each turn of the loop add to the total, or replace it?",
+        "Only the last product is left. Does your loop add to the total, or replace it?",
         edit={"total +=": "total ="},
     ),
     Mistake(

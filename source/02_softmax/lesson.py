@@ -179,8 +179,8 @@ if ready("log_softmax"):
 #
 # ### Exercise 3: `softmax_backward`
 #
-# *20 minutes, hard.* Start on paper. Write $p_j(1 - p_j)$ as $p_j - p_j \, p_j$, put both cases into
-# the sum, and take out the common factor. What is left needs no loop and no matrix.
+# *20 minutes, hard.* Start on paper. Write $p_j(1 - p_j)$ as $p_j - p_j \, p_j$, put both cases
+# into the sum, and take out the common factor. What is left needs no loop and no matrix.
 
 
 # %% tags=["answer"]

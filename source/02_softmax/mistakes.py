@@ -208,7 +208,7 @@ MISTAKES = [
     Mistake(
         "softmax_backward",
         "global_sum",
-        "You sum over the whole array, so one slice affects another. Which weights does a score move?",
+        "You sum over the whole array, so slices mix. Which weights can one score move?",
         edit={SUM: "sum()"},
     ),
     Mistake(
@@ -333,7 +333,8 @@ MISTAKES = [
         "scales_queries_in_place",
         "Your function changes the caller's queries. Do you scale them in place?",
         edit={
-            f"weights = {WEIGHTS}": f"queries /= keys.shape[-1]**0.5\n    weights = softmax({PLAIN})"
+            f"weights = {WEIGHTS}": f"queries /= keys.shape[-1]**0.5\n    weights = {WEIGHTS}",
+            SCALED: PLAIN,
         },
     ),
 ]
