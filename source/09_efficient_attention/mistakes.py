@@ -52,7 +52,7 @@ ONLINE_SOFTMAX = {
         {"scores.amax(": "scores.max("},
     ),
     "sum_in_place": (
-        "running_sum is updated in place, which changes the caller's tensor.",
+        "running_sum is the caller's tensor. Do you update it in place, with *= or +=?",
         {OLD_PART: "running_sum.mul_(torch.exp(running_max - new_max))"},
     ),
 }
@@ -140,8 +140,7 @@ TILED_ATTENTION = {
         {FILL: "masked_fill(~visible, -1e9)"},
     ),
     "state_on_cpu": (
-        "A tensor is made on the CPU, wherever the inputs are. Do the running maximum, sum and "
-        "total, the mask and the output all take q's device?",
+        "Do the running maximum, sum and total, the mask and the output all take q's device?",
         {START: "torch.full(queries.shape[:-1], -math.inf, dtype=q.dtype)"},
     ),
     "full_matrix": (
@@ -251,7 +250,7 @@ ATTENTION_BACKWARD = {
         {WEIGHTS: "weights = masked_attention(q, k, v)[1] * (mask if causal else 1)"},
     ),
     "mask_on_cpu": (
-        "The causal mask is made on the CPU, wherever q is.",
+        "Is the causal mask made on the same device as q?",
         {", device=q.device": ""},
     ),
 }
@@ -307,11 +306,11 @@ APPLY_ROTARY = {
         {"dtype=x.dtype, ": ""},
     ),
     "frequencies_on_cpu": (
-        "The frequencies are made on the CPU, wherever x is.",
+        "Are the frequencies, and the result, made on the same device as x?",
         {", device=x.device": ""},
     ),
     "odd_accepted": (
-        "Nothing checks that d is even before the features are paired.",
+        "Do you check that d is even before you pair the features?",
         {"if d % 2": "if False"},
     ),
 }
@@ -351,7 +350,7 @@ GROUPED_QUERY_ATTENTION = {
         {"output, _ =": "output ="},
     ),
     "uneven_accepted": (
-        "Nothing checks that the query heads divide equally among the key-value heads.",
+        "Do you check first that the query heads divide equally among the key-value heads?",
         {"if n_heads % n_kv_heads": "if False"},
     ),
 }

@@ -81,41 +81,13 @@ def extreme_inputs(student):
 
 def check_lean(student, q, k, v, tile, causal=False):
     """Right values are easy to get from the full matrix, so most checks also weigh the answer."""
+    check(student.tiled_attention, q=q, k=k, v=v, tile_size=tile, causal=causal)
     peak = student.tiled_attention.peak_bytes(q, k, v, tile, causal)
     block = q[..., 0, 0].nbytes * tile**2
     linear = q.nbytes + k.nbytes + v.nbytes + q[..., 0].nbytes * v.shape[-1]
     assert peak <= 16 * block + 4 * linear, (
         "It holds more memory at once than the docstring allows."
     )
-    check(student.tiled_attention, q=q, k=k, v=v, tile_size=tile, causal=causal)
-
-
-@exercise("tiled_attention")
-def test_tiled_many_keys(student):
-    """few queries and very many keys, within the memory allowed"""
-    (spare,) = student.draw.sizes(1, 3, 60)
-    check_lean(student, *attention_inputs(student, (), 128, 20 * 128 + spare, 2, 1), 128)
-
-
-@exercise("tiled_attention")
-def test_tiled_many_queries(student):
-    """very many queries and few keys, within the memory allowed"""
-    (spare,) = student.draw.sizes(1, 3, 60)
-    check_lean(student, *attention_inputs(student, (), 20 * 128 + spare, 128, 1, 2), 128)
-
-
-@exercise("tiled_attention")
-def test_tiled_small_tiles(student):
-    """a batch in small tiles, in float64, within the memory allowed"""
-    n_q, n_k = student.draw.sizes(2, 61, 71)
-    check_lean(student, *attention_inputs(student, (2,), n_q, n_k, 1, 1, DOUBLE), 12)
-
-
-@exercise("tiled_attention")
-def test_tiled_long_causal(student):
-    """a long causal sequence, within the memory allowed"""
-    (n,) = student.draw.sizes(1, 9 * 128 + 60, 10 * 128 - 1)
-    check_lean(student, *attention_inputs(student, (), n, n, 2, 1), 128, True)
 
 
 @exercise("tiled_attention")
@@ -135,6 +107,29 @@ def test_tiled_far_apart(student):
     inputs = extreme_inputs(student)
     for causal in (False, True):
         check(student.tiled_attention, *inputs, 3, causal)
+
+
+@exercise("tiled_attention")
+def test_tiled_small_tiles(student):
+    """a batch in small tiles, in float64, within the memory allowed"""
+    n_q, n_k = student.draw.sizes(1, 33, 35) + student.draw.sizes(1, 57, 59)
+    check_lean(student, *attention_inputs(student, (2,), n_q, n_k, 1, 1, DOUBLE), 12)
+
+
+@exercise("tiled_attention")
+@pytest.mark.parametrize("long", ["keys", "queries"])
+def test_tiled_strip(student, long):
+    """very many {long}, within the memory allowed"""
+    lengths = [128, 18 * 128 - student.draw.sizes(1, 1, 20)[0]]
+    n_q, n_k = lengths if long == "keys" else reversed(lengths)
+    check_lean(student, *attention_inputs(student, (), n_q, n_k, 1, 1), 128)
+
+
+@exercise("tiled_attention")
+def test_tiled_long_causal(student):
+    """a long causal sequence, within the memory allowed"""
+    n = 8 * 128 - student.draw.sizes(1, 1, 4)[0]
+    check_lean(student, *attention_inputs(student, (), n, n, 1, 1), 128, True)
 
 
 def backward_inputs(student, lead, n_q, n_k, d_k, d_v, dtype=SINGLE):

@@ -110,7 +110,12 @@ def test_tiled_device(student):
 @exercise("tiled_attention")
 @pytest.mark.parametrize(
     ("n_q", "n_k", "tile", "causal"),
-    [(128, 2560, 128, False), (2560, 128, 128, False), (64, 64, 8, False), (1280, 1280, 128, True)],
+    [
+        (36, 60, 12, False),
+        (128, 2304, 128, False),
+        (2304, 128, 128, False),
+        (1024, 1024, 128, True),
+    ],
 )
 def test_tiled_memory(student, n_q, n_k, tile, causal):
     """the memory for {n_q} queries and {n_k} keys, with tile_size={tile} and causal={causal}"""
