@@ -21,8 +21,9 @@ from torch import Tensor, nn
 from autograder.labs import transformer as lab
 from autograder.student import check, earlier, hint, progress, ready
 
-padding_mask, MultiHeadAttention = earlier("padding_mask", "MultiHeadAttention")
-FeedForward, AddNorm, DecoderLayer = earlier("FeedForward", "AddNorm", "DecoderLayer")
+padding_mask, MultiHeadAttention, FeedForward, AddNorm, DecoderLayer = earlier(
+    "padding_mask", "MultiHeadAttention", "FeedForward", "AddNorm", "DecoderLayer"
+)
 
 # %% [markdown]
 # ## The task: English to Pig Latin
@@ -208,8 +209,8 @@ if ready("EncoderLayer"):
 # Two tools are new. `nn.Embedding(vocab, d_model)` turns ids into vectors when you call it.
 # `nn.ModuleList` is a list whose layers get trained: PyTorch doesn't look inside a plain list.
 #
-# (The 2017 paper also multiplies its embeddings by $\sqrt{d_{model}}$. PyTorch's start out about as
-# large as the positions already, so we don't.)
+# (The original paper, Vaswani et al. 2017, also multiplies its embeddings by $\sqrt{d_{model}}$.
+# PyTorch's start out about as large as the positions already, so we don't.)
 #
 # ### Exercise: `Transformer`
 #
@@ -304,7 +305,7 @@ class Transformer(nn.Module):
 
 
 # %% [markdown]
-# Six layers a side is the original's depth. Pig Latin needs only two, and narrow ones.
+# Six layers a side is the paper's depth. Pig Latin needs only two, and narrow ones.
 
 # %%
 if ready("Transformer"):
@@ -488,6 +489,9 @@ if ready("Transformer", "teacher_forced_loss", "greedy_decode"):
 # The answers become right just as the weight gathers on the true alignment.
 #
 # ### Explore
+#
+# The title shows what the model writes by itself. The map shows where it looks while it reads the
+# right translation, so that the rows stay the same at every checkpoint.
 #
 # Drag the checkpoint back to 0 and press play. Then type your own English. Do all the heads look at
 # the letter being copied? The model has seen nothing longer than three words or 18 characters: what

@@ -6,7 +6,18 @@ from autograder.authoring.catalogue import Equivalent, Mistake, Style
 
 MISTAKES: list[Mistake] = []
 STYLES: list[Style] = []
-EQUIVALENT: list[Equivalent] = []
+EQUIVALENT = [
+    Equivalent(
+        "sinusoidal_positions",
+        "places = torch.arange(n, device=device)",
+        "Whole numbers are exact, and the division promotes them to the columns' dtype.",
+    ),
+    Equivalent(
+        "greedy_decode",
+        "best = logits[:, -1].argmax(dim=1)",
+        "The last axis of a matrix is axis 1.",
+    ),
+]
 
 # sinusoidal_positions
 
@@ -391,6 +402,11 @@ MISTAKES += [
         edit={KEEP_PAD: "self.pad_id = 0"},
     ),
     wrong(
+        "masks_swapped",
+        "The two masks have changed places. Which one does a decoder layer take first?",
+        edit={DECODE: "layer(y, memory, memory_mask, target_mask)"},
+    ),
+    wrong(
         "encoder_not_chained",
         "Every encoder layer reads the embeddings, so only the last one counts. What should the "
         "second layer read?",
@@ -474,6 +490,12 @@ STYLES += [
             "padding_mask(target, self.pad_id)": "(target != self.pad_id).unsqueeze(1)",
             "return memory, memory_mask": "return memory * memory_mask.mT, memory_mask",
             STACK: "torch.stack(weights).transpose(0, 1)",
+        },
+    ),
+    right(
+        "causal_mask_passed_too",
+        edit={
+            DECODE: "layer(y, memory, target_mask.expand(-1, y.shape[1], -1).tril(), memory_mask)"
         },
     ),
     right(

@@ -62,8 +62,8 @@ class ToyModel(nn.Module):
     def decode(self, target: Tensor, memory: Tensor, memory_mask: Tensor) -> tuple[Tensor, Tensor]:
         if not torch.is_tensor(target) or target.ndim != 2 or target.is_floating_point():
             raise TypeError("the model needs its target as integer ids of shape (batch, n_tgt)")
-        if memory_mask is None:
-            raise TypeError("decode needs the memory_mask that encode returned")
+        if not torch.is_tensor(memory_mask) or memory_mask.dtype != torch.bool:
+            raise TypeError("decode takes the target, the memory and then the memory's mask")
         if len(target) != len(memory):
             raise ValueError("the target and the memory have different batch sizes")
         logits = self.score((memory[..., 0] * memory_mask[:, 0]).sum(1).long(), target)

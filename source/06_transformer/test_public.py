@@ -76,7 +76,7 @@ def test_encoder_dropout(student, mode, effect):
 
 @exercise("Transformer")
 def test_model_encode(student):
-    """encode, with one layer and no padding"""
+    """encode returns (memory, memory_mask), with one layer and no padding"""
     model = student.Transformer(6, 5, 4, 2, 3, n_layers=1)
     model.options(through=probe("encode"), grad=False).check(ids([[1, 5, 2]]))
 
@@ -90,7 +90,7 @@ def test_model_encode_padded(student):
 
 @exercise("Transformer")
 def test_model_decode(student):
-    """decode, with one layer and no padding"""
+    """decode returns (logits, weights), with one layer and no padding"""
     model = student.Transformer(6, 5, 4, 2, 3, n_layers=1).options(through=probe("decode"))
     memory, mask = student.draw.tensor(1, 2, 4), torch.ones(1, 1, 2, dtype=torch.bool)
     model.options(grad=False).check(ids([[1, 4, 2]]), memory, mask)
@@ -98,7 +98,7 @@ def test_model_decode(student):
 
 @exercise("Transformer")
 def test_model_padded(student):
-    """the whole model, with two layers, padding on both sides and equal sizes"""
+    """the whole model, with two layers and padding (padded positions are shown as 0)"""
     model = student.Transformer(5, 5, 4, 2, 3, n_layers=2).options(through=probe("forward"))
     model.check(ids([[3, 1, 0], [0, 4, 2]]), ids([[1, 0, 3], [1, 2, 4]]))
 

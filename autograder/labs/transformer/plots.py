@@ -118,6 +118,7 @@ def _draw_attention(ax: Axes, weights: Tensor, source: str, title: str) -> None:
     rows, columns = _labels(data.pig_latin(source)), _labels(source)
     style.heatmap(ax, weights, rows, columns, title=title, xlabel="source", vmax=1, annotate=False)
     ax.set_xticks(range(len(columns)), columns, rotation=0, ha="center")
+    ax.get_xticklabels()[-1].set(rotation=90, rotation_mode="default")
     for row, column in data.alignment(source):
         ax.add_patch(Rectangle((column - 0.5, row - 0.5), 1, 1, fill=False, color=style.RED))
 
