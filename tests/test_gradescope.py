@@ -15,6 +15,7 @@ import pytest
 from classroom_lessons import LESSON, POINTS, attention_course, make_course, solved
 from classroom_samples import SampleClass, write_tree
 
+from autograder.authoring.gradescope import UNUSED
 from autograder.classroom.gradescope import convert
 from autograder.core.config import LatePolicy
 from autograder.core.results import Results
@@ -48,13 +49,15 @@ def test_the_zip_sets_itself_up_and_grades(tmp_path):
     shutil.copy(root / "source/run_autograder", root)
     # pip finds every requirement here, and so downloads nothing.
     packages = f"venv/lib/python3.{sys.version_info.minor}/site-packages/installed.pth"
+    # What setup.sh leaves out must not be needed.
+    uninstall = f"import sys; sys.modules.update(dict.fromkeys({sorted(UNUSED)}))"
     metadata = {
         "created_at": "2027-01-24T09:00:00.000000-08:00",
         "assignment": {"due_date": "2027-01-20T23:00:00.000000-08:00"},
         "users": [{"assignment": {"due_date": "2027-01-22T23:00:00.000000-08:00"}}],
     }
     files = {
-        packages: "\n".join(site.getsitepackages()),
+        packages: "\n".join([*site.getsitepackages(), uninstall]),
         # Two copies, named like two students of a Canvas download, still score once.
         "submission/a_1_1_work.ipynb": notebook,
         "submission/b_2_2_work.ipynb": notebook,

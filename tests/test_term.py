@@ -193,8 +193,8 @@ def test_a_term(tmp_path):
     assert grades == pytest.approx(expected, abs=0.0051)
     for text in ("101, 128, 129: the file can't be read", "130: the written", "131: nothing"):
         assert text in said
-    notes = {row["student"]: row["notes"] for row in read_csv(out / "grades.csv") if row["lesson"]}
-    assert {student for student, note in notes.items() if note} == {"101", "105", "112", "126"}
+    notes = {row["student"]: row["notes"] for row in read_csv(out / "grades.csv")}
+    assert [int(student) for student in notes if notes[student]] == [101, 105, 112, 126, 128, 129]
     assert "the answer has changed" in notes["112"] and "gives no time" in notes["105"]
     page = (out / f"feedback/121/{LESSON}/{LESSON}.html").read_text("utf-8")
     assert "11.5 / 12" in page and "Say &lt;why&gt;, too." in page and "<script" not in page

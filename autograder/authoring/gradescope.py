@@ -59,7 +59,7 @@ cd "$root/source"
 """
 
 # Grading starts no Jupyter, draws nothing and writes the gradebook without nbgrader.
-_UNUSED = {"jupyterlab", "jupytext", "nbclient", "nbgrader", "ipywidgets", "matplotlib", "xkcdpass"}
+UNUSED = {"jupyterlab", "jupytext", "nbclient", "nbgrader", "ipywidgets", "matplotlib", "xkcdpass"}
 
 
 def _requirements() -> str:
@@ -73,7 +73,7 @@ def _requirements() -> str:
         if name in ("torch", "numpy"):
             # The instructor's own versions, so that Gradescope gives the scores they get.
             lines.append(f"{name}=={metadata.version(name).split('+')[0]}")
-        elif "extra ==" not in line and name not in _UNUSED:
+        elif "extra ==" not in line and name not in UNUSED:
             lines.append(line)
     return "\n".join(lines) + "\n"
 
