@@ -94,7 +94,8 @@ def _read_rows(
 ) -> list[tuple[int, list[str]]]:
     # The last line stays a row of its own unless a quote above it was never closed.
     reader = csv.reader([*lines, "\0"], delimiter=delimiter, skipinitialspace=True)
-    rows, line = [], before + 1
+    rows: list[tuple[int, list[str]]] = []
+    line = before + 1
     try:
         for cells in reader:
             if cells == ["\0"]:

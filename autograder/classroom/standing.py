@@ -37,7 +37,7 @@ class Standing:
 
     @property
     def max_total(self) -> float | None:
-        return self.lesson and self.lesson.max_score + self.lesson.config.written_points
+        return self.lesson.max_score + self.lesson.config.written_points if self.lesson else None
 
     def final(self, zero: tuple[str, ...] = ()) -> tuple[float, float] | None:
         """The late penalty and the grade after it. Only a status in `zero` turns into 0."""

@@ -26,7 +26,7 @@ def _cells(s: Standing, zero: tuple[str, ...]) -> list[str]:
         as_text(s.name),
         s.lesson.id if s.lesson else "",
         s.status,
-        *map(points, (score, s.lesson and s.lesson.max_score, adjustment, s.written)),
+        *map(points, (score, s.lesson.max_score if s.lesson else None, adjustment, s.written)),
         s.submitted_at.isoformat(" ", "seconds") if s.submitted_at else "",
         *map(points, (s.days_late, penalty, total, s.max_total)),
         as_text(" ".join(s.flags)),
