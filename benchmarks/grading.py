@@ -119,9 +119,8 @@ def against_nbgrader(top: Path, notebooks: int, students: int) -> None:
     if students:
         peer = stock(top / "class", top / "stock", rows, students)
         print(f"nbgrader, whole class     {peer}")
-        print(
-            f"times nbgrader's speed: {peer.wall / ours.wall:.1f} wall, {peer.cpu / ours.cpu:.1f} CPU"
-        )
+        wall, cpu = peer.wall / ours.wall, peer.cpu / ours.cpu
+        print(f"times nbgrader's speed: {wall:.1f} wall, {cpu:.1f} CPU")
 
 
 def scaling(top: Path, notebooks: int) -> None:

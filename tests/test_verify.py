@@ -108,6 +108,7 @@ def test_the_build_never_overwrites_a_notebook_that_was_worked_in(tiny):
 
 LESSON, SOLUTION, HIDDEN = "lessons/*/*.ipynb", "solutions/*/*.ipynb", "source/*/test_hidden.py"
 CALL = "student.double.check(student.draw.tensor(5))"
+BLIND = "student.double.options(grad=False).check(student.draw.tensor(5) * {})"
 BREAKAGES = [
     ("current", "source/*/lesson.py", "Why?", "How?", "out of date"),
     ("current", "source/*/mistakes.py", "You square", "You cube", "public.json is out of date"),
@@ -117,11 +118,11 @@ BREAKAGES = [
     ("blank", LESSON, "raise NotImplementedError()", "return vector * 2", "not reported as not"),
     ("leaks", LESSON, "Why?", "return vector + vector", "students can read: return"),
     ("leaks", LESSON, "Why?", "def test_hidden(student):", "students can read: def test_hidden"),
-    ("mistakes", HIDDEN, "tensor(5)", "tensor(5) * 0", "squares passes the hidden checks"),
+    ("mistakes", HIDDEN, CALL, BLIND.format(0), "squares passes the hidden checks"),
     ("styles", "source/*/mistakes.py", "/ 0.5", "/ 0.6", "halves fails"),
     ("shortcuts", HIDDEN, CALL, "student.double(1)", "compares nothing"),
-    ("mutants", HIDDEN, "tensor(5)", "tensor(5) * 0", "a mutant of double survives"),
-    ("seeds", HIDDEN, "tensor(5)", "tensor(5) * student.draw.sizes(1, 0, 1)[0]", "with seed"),
+    ("mutants", HIDDEN, CALL, BLIND.format(0), "a mutant of double survives"),
+    ("seeds", HIDDEN, CALL, BLIND.format("student.draw.sizes(1, 0, 1)[0]"), "with seed"),
     ("meta", SOLUTION, "vector + vector", "vector * torch.full((5,), 2)", "leaves its inputs'"),
     ("references", "source/*/reference.py", "mul(2)", "add(1e6).sub(1e6).mul(2)", "float32 on"),
 ]

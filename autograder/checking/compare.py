@@ -93,7 +93,8 @@ def compare_values(pairs: list[Pair], chosen: float | None) -> None:
             kind = "finite" if (np.isfinite(e) & ~np.isfinite(a)).any() else "values"
             wrong.append(Failure(kind, None, None, where, wanted, found, tolerance))
     if wrong:
-        raise min(wrong, key=lambda failure: failure.kind != "finite")
+        # Of (output, weights), wrong weights are the cause and the output only the effect.
+        raise min(reversed(wrong), key=lambda failure: failure.kind != "finite")
 
 
 def compare_gradients(

@@ -114,7 +114,10 @@ def _what_went_wrong(exercise: Exercise, failure: Failure) -> str:
         return f"{_upper(part)} should be {kinds}.{forgot}"
     if kind == "shape":
         shapes = f"{tuple(expected.shape)}, but it has shape {tuple(actual.shape)}"
-        return f"{_upper(part)} should have shape {shapes}."
+        text = f"{_upper(part)} should have shape {shapes}."
+        if render.is_small(expected) and render.is_small(actual):
+            text += "\n" + render.columns(render.brief(expected), render.brief(actual))
+        return text
     if kind == "dtype":
         return f"{_upper(part)} should be {dtype_name(expected)}, but it is {dtype_name(actual)}."
     if kind in ("values", "finite"):

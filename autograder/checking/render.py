@@ -1,6 +1,7 @@
 """Arrays and calls as short, aligned text."""
 
 import ast
+import re
 import textwrap
 from functools import lru_cache
 from itertools import zip_longest
@@ -42,10 +43,14 @@ def numbers(value: Any, digits: int = 4) -> str:
     return np.array2string(array, precision=digits, suppress_small=True, max_line_width=WIDTH - 20)
 
 
+def is_small(array: Any) -> bool:
+    return bool(0 < np.prod(array.shape) <= SMALL)
+
+
 def brief(value: Any) -> str:
     if is_array(value):
-        if 0 < np.prod(value.shape) <= SMALL and value.ndim <= 3:
-            return numbers(value).replace("\n\n", "\n")
+        if is_small(value):
+            return re.sub(r"\n+", "\n", numbers(value))
         return f"{dtype_name(value)}, of shape {tuple(value.shape)}"
     if isinstance(value, torch.device) and value == ELSEWHERE:
         return "a GPU (simulated)"
@@ -71,10 +76,11 @@ def side_by_side(expected: Any, actual: Any, tolerance: float) -> str:
     parts = [value[tuple(index)] if index else value for value in (expected, actual)]
     # Show enough digits for the difference to be seen.
     digits = next((n for n in (4, 7) if numbers(parts[0], n) != numbers(parts[1], n)), 10)
-    left, right = (
-        [f"{title}{label}", *numbers(part, digits).split("\n")]
-        for title, part in zip(("expected", "yours"), parts, strict=True)
-    )
+    return columns(numbers(parts[0], digits), numbers(parts[1], digits), label)
+
+
+def columns(expected: str, actual: str, label: str = "") -> str:
+    left, right = f"expected{label}\n{expected}".split("\n"), f"yours{label}\n{actual}".split("\n")
     width = max(map(len, left)) + 4
     if width + max(map(len, right)) > WIDTH:
         return textwrap.indent("\n".join(left + right), "  ")
