@@ -397,4 +397,7 @@ STYLES = [
     ),
 ]
 
-EQUIVALENT: list[Equivalent] = []
+EQUIVALENT = [
+    Equivalent("dot", "for i in range(len(b)):", "The lengths are equal by then."),
+    Equivalent("scaled_scores", "d_k = keys.shape[-1]", "Queries and keys share d_k."),
+]

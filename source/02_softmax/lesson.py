@@ -323,7 +323,7 @@ if ready("attention"):
 # Their scores have a spread of $\sqrt{1024} = 32$, so the best key usually leads by a wide margin
 # and takes nearly all the weight: the median largest weight above was 1.00. Every derivative of
 # softmax is $p_j(1 - p_j)$ or $-p_i p_j$, and these are all near zero when the weights are near 0
-# or 1. A typical query therefore passes back a gradient hundreds of times smaller than with
+# or 1. A typical query therefore passes back a gradient of length 6e-6, against 0.27 with
 # scaling, and hardly moves from its random choice. Subtracting the maximum prevents overflow, but
 # leaves the differences between scores, and so the weights, exactly as they were. Only dividing
 # shrinks the differences.

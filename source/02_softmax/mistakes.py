@@ -1,6 +1,6 @@
 """Wrong answers with their diagnoses, and right answers in other styles."""
 
-from autograder.authoring.catalogue import Equivalent, Mistake, Style
+from autograder.authoring.catalogue import Mistake, Style
 
 MAX = "x.max(axis=axis, keepdims=True)"
 SUM = "sum(axis=axis, keepdims=True)"
@@ -438,5 +438,3 @@ STYLES = [
         """,
     ),
 ]
-
-EQUIVALENT: list[Equivalent] = []
