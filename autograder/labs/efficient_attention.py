@@ -80,10 +80,12 @@ def measure(attention: Function, n: int, device: torch.device, repeats: int = 3)
     times: list[float] = []
     while len(times) < repeats and sum(times) < 0.25:
         _wait(device)
-        start = time.perf_counter()
+        start, cpu_start = time.perf_counter(), time.process_time()
         attention(q, k, v)
         _wait(device)
-        times.append(time.perf_counter() - start)
+        seconds, cpu_seconds = time.perf_counter() - start, time.process_time() - cpu_start
+        # Waiting for a busy CPU doesn't count. Windows' CPU clock is coarse, and may read zero.
+        times.append(min(seconds, cpu_seconds or seconds) if device.type == "cpu" else seconds)
     return Cost(peak, min(times))
 
 

@@ -144,8 +144,7 @@ TILED_ATTENTION = {
         {START: "torch.full(queries.shape[:-1], -math.inf, dtype=q.dtype)"},
     ),
     "full_matrix": (
-        "All the scores exist at once, as one matrix or as a list of tiles. Each tile should be "
-        "made, used and forgotten.",
+        "All the scores exist at once. Each tile should be made, used and forgotten.",
         {
             SIZES: f"{SIZES}\n    everything = q @ k.mT / math.sqrt(d_k)",
             "queries @ k[..., j : j + tile_size, :].mT": (
@@ -153,14 +152,12 @@ TILED_ATTENTION = {
             ),
         },
     ),
-    "whole_rows": (
-        "A tile of queries holds its scores for all the keys at once. Cut the keys into tiles too, "
-        "and keep none of them.",
+    "tiles_kept": (
+        "The memory grows with the number of tiles. Do you keep old tiles, in a list or in one "
+        "large tensor? Only the maximum, the sum and the total need to survive.",
         {
-            "running_sum = torch.zeros_like(running_max)": (
-                "running_sum, rows = torch.zeros_like(running_max), queries @ k.mT"
-            ),
-            "queries @ k[..., j : j + tile_size, :].mT": "rows[..., j : j + tile_size]",
+            "outputs = []": "outputs, tiles = [], []",
+            "running_max = new_max": "running_max = new_max\n            tiles.append(shares)",
         },
     ),
     "whole_mask": (
@@ -319,7 +316,8 @@ KEYS, VALUES = "k.repeat_interleave(group, dim=1)", "v.repeat_interleave(group, 
 
 GROUPED_QUERY_ATTENTION = {
     "heads_alternate": (
-        "The query heads take turns, 0 1 0 1. Neighbours should share: 0 0 1 1.",
+        "The query heads read the key-value heads in turns, 0 1 0 1. "
+        "Neighbours should share: 0 0 1 1.",
         {KEYS: "k.repeat(1, group, 1, 1)", VALUES: "v.repeat(1, group, 1, 1)"},
     ),
     "values_alternate": (
@@ -367,6 +365,20 @@ MISTAKES = [
     for name, (diagnosis, edit) in entries.items()
 ]
 MISTAKES += [
+    Mistake(
+        "tiled_attention",
+        "query_tiles_only",
+        "A tile of queries holds its scores for all the keys at once. Cut the keys into tiles too, "
+        "and keep none of them.",
+        code="""
+def tiled_attention(q, k, v, tile_size=64, causal=False):
+    outputs, keys = [], torch.arange(k.shape[-2], device=q.device)
+    for i in range(0, q.shape[-2], tile_size):
+        mask = keys <= keys[i : i + tile_size, None] if causal else None
+        outputs.append(masked_attention(q[..., i : i + tile_size, :], k, v, mask)[0])
+    return torch.cat(outputs, dim=-2)
+""",
+    ),
     Mistake(
         "tiled_attention",
         "whole_columns",
@@ -592,4 +604,81 @@ def grouped_query_attention(q, k, v, mask=None):
     ),
 ]
 
-EQUIVALENT: list[Equivalent] = []
+SIZE = "the docstring makes the two sizes equal"
+PLACE = "the inputs share a device, and the float ones a dtype"
+BROADCAST = "a constant broadcasts against the first tile"
+EQUIVALENT = [
+    Equivalent(
+        "online_softmax",
+        "new_max = torch.maximum(scores.amax(dim=-1), running_max)",
+        "the maximum is symmetric",
+    ),
+    Equivalent("tiled_attention", "n_q, n_k, d_k = (q.shape[-2], k.shape[-2], k.shape[-1])", SIZE),
+    Equivalent("tiled_attention", "n_q, n_k, d_k = (q.shape[-2], v.shape[-2], q.shape[-1])", SIZE),
+    Equivalent("tiled_attention", "running_max = k.new_full(queries.shape[:-1], -math.inf)", PLACE),
+    Equivalent(
+        "tiled_attention", "running_max = q.new_full(queries.shape[:-0], -math.inf)", BROADCAST
+    ),
+    Equivalent(
+        "tiled_attention",
+        "running_sum = torch.ones_like(running_max)",
+        "the first tile multiplies the sum by exp(-inf)",
+    ),
+    Equivalent("tiled_attention", "total = k.new_zeros(*queries.shape[:-1], v.shape[-1])", PLACE),
+    Equivalent(
+        "tiled_attention", "total = q.new_zeros(*queries.shape[:-0], v.shape[-1])", BROADCAST
+    ),
+    Equivalent(
+        "tiled_attention", "visible = causal_mask(scores.shape[-1], device=k.device)", PLACE
+    ),
+    Equivalent(
+        "tiled_attention",
+        "visible = causal_mask(scores.shape[-2], device=q.device)",
+        "a tile on the diagonal is square",
+    ),
+    Equivalent(
+        "attention_backward",
+        "_, weights = masked_attention(q, k, k, mask)",
+        "the weights don't depend on the values",
+    ),
+    Equivalent(
+        "attention_backward",
+        "mask = causal_mask(grad_output.shape[-2], device=q.device) if causal else None",
+        SIZE,
+    ),
+    Equivalent(
+        "attention_backward",
+        "mask = causal_mask(k.shape[-2], device=q.device) if causal else None",
+        SIZE,
+    ),
+    Equivalent(
+        "attention_backward",
+        "mask = causal_mask(q.shape[-2], device=grad_output.device) if causal else None",
+        PLACE,
+    ),
+    Equivalent(
+        "attention_backward",
+        "mask = causal_mask(q.shape[-2], device=k.device) if causal else None",
+        PLACE,
+    ),
+    Equivalent("attention_backward", "scale = 1 / math.sqrt(k.shape[-1])", SIZE),
+    Equivalent(
+        "apply_rotary", "angles = positions.unsqueeze(1) * frequencies", "positions has one axis"
+    ),
+    Equivalent(
+        "apply_rotary",
+        "frequencies = base ** "
+        "(-torch.arange(0, d, 2, dtype=x.dtype, device=positions.device) / d)",
+        PLACE,
+    ),
+    Equivalent("grouped_query_attention", "n_heads, n_kv_heads = (q.shape[1], v.shape[1])", SIZE),
+    *(
+        Equivalent(
+            "tiled_attention",
+            "def tiled_attention(q: Tensor, k: Tensor, v: Tensor, "
+            f"tile_size: int={size}, causal: bool=False) -> Tensor:",
+            "the result doesn't depend on the tile size, and the memory stays within the allowance",
+        )
+        for size in (63, 65)
+    ),
+]

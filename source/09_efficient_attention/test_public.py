@@ -122,7 +122,7 @@ def test_tiled_memory(student, n_q, n_k, tile, causal):
     q, k, v = qkv(student, (), n_q, n_k, 1, 1)
     peak = student.tiled_attention.peak_bytes(q, k, v, tile, causal)
     allowed = 16 * tile * tile * 4 + 4 * (2 * q.nbytes + k.nbytes + v.nbytes)
-    assert peak <= allowed, f"It holds {peak:,} bytes at once, and may hold {allowed:,}."
+    assert peak <= allowed, f"It holds {peak:,} bytes at once. The docstring allows {allowed:,}."
 
 
 @exercise("attention_backward")
