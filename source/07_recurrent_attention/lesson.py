@@ -390,7 +390,7 @@ class DecoderStep(nn.Module):
 # *fixed-vector* model, runs the same code on a `memory` of one position: the final $h$.
 #
 # The test uses strings that were kept out of training, and each model is fed its own output.
-# Training takes about half a minute on a laptop. Sketch the three curves while you wait.
+# Training takes up to a minute on a laptop. Sketch the three curves while you wait.
 
 # %%
 if ready("LSTMEncoder", "DecoderStep"):
@@ -479,7 +479,7 @@ if ready("LSTMEncoder"):
     lab.plot_timing(LSTMEncoder, masked_attention)
 
 # %% [markdown]
-# The exact times depend on your machine. Look for three things:
+# The exact times depend on your machine, and on what else it is doing. Look for three things:
 #
 # - The two blue lines do the **same arithmetic**. The gap between them is the price of going step
 #   by step. Attention can avoid that price, and a recurrent network can't.

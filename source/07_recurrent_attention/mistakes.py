@@ -4,7 +4,6 @@ from autograder.authoring.catalogue import Equivalent, Mistake, Style
 
 MISTAKES: list[Mistake] = []
 STYLES: list[Style] = []
-EQUIVALENT: list[Equivalent] = []
 
 
 def wrong(exercise: str, id: str, diagnosis: str, edit: dict[str, str], **options: bool) -> None:
@@ -751,3 +750,11 @@ right(
         KEEP_C: "c = m * new_c + (1 - m) * c",
     },
 )
+
+SAME_SHAPE, TWO_AXES = "The mask has the shape of the tokens.", "Of two axes, 1 is the last."
+EQUIVALENT = [
+    Equivalent(E, "for t in range(mask.shape[1]):", SAME_SHAPE),
+    Equivalent(E, "h = c = embedded.new_zeros(mask.shape[0], self.cell.hidden_size)", SAME_SHAPE),
+    *(Equivalent(name, WEIGHTS.replace("-1", "1"), TWO_AXES) for name in (A, M)),
+    Equivalent(D, "joined = torch.cat([h, context], dim=1)", TWO_AXES),
+]
