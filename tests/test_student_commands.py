@@ -96,6 +96,7 @@ def test_submit_packs_started_lessons_and_warns_of_what_is_unfinished(work):
     result = command("submit", "--student", "007")
     assert result.exit_code == 0
     assert "Unfinished: log_softmax, softmax_backward, attention and the written" in result.output
+    assert "as saved in softmax (1).ipynb on" in result.output
     assert result.output.endswith(f"Upload this file: {work.resolve() / 'submission.zip'}\n")
     command("submit")
     files = packed(work)

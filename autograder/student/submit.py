@@ -42,9 +42,11 @@ def pack(notebooks: list[Saved], student: str | None, target: Path) -> None:
 def receipt(standing: Standing) -> str:
     """What is being handed in for one lesson, and anything to know before uploading it."""
     assert standing.saved is not None
-    saved_at = datetime.fromtimestamp(standing.saved.path.stat().st_mtime)
+    path = standing.saved.path
+    saved_at = datetime.fromtimestamp(path.stat().st_mtime)
     warnings = standing.warnings
     if standing.left and not standing.problem:
         warnings.insert(0, f"Unfinished: {listing(standing.left)}.")
-    title = f"{standing.title}, as saved on {saved_at:%d %b at %H:%M}"
+    renamed = "" if path.stem == standing.lesson.id else f" in {path.name}"
+    title = f"{standing.title}, as saved{renamed} on {saved_at:%d %b at %H:%M}"
     return "\n".join([title, *(indent(f"! {warning}") for warning in warnings)])
