@@ -68,11 +68,6 @@ class Sheet:
             self.index(after) + 1, engine.code_cell(source) | {"id": f"mine-{len(self.cells)}"}
         )
 
-    def use_model(self, folder):
-        """Name a folder for the pretrained model, where the lesson offers that."""
-        for cell, source in zip(self.cells, self.sources, strict=True):
-            cell["source"] = source.replace("folder = None", f"folder = {str(folder)!r}")
-
     def solve(self):
         for name in COURSE.lesson(self.path.stem).exercises:
             self.answer(name)

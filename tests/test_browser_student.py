@@ -87,11 +87,19 @@ def test_every_explorer_renders_and_follows_a_control(lab, work, lesson, request
     path.write_bytes(lesson.student_notebook.read_bytes())
     with Sheet(path) as sheet:
         sheet.solve()
-        sheet.use_model(request.getfixturevalue("tiny_files"))
-        # No time need go on checking the other lessons.
-        sheet.cells[:] = [c for c in sheet.cells if "progress()" not in "".join(c["source"])]
+        for cell, text in zip(sheet.cells, sheet.sources, strict=True):
+            if "folder = None" in text:
+                # A tiny random T5 stands for the pretrained one, which is a large download.
+                folder = str(request.getfixturevalue("tiny_files"))
+                cell["source"] = text.replace("folder = None", f"folder = {folder!r}")
+            elif (
+                re.search(r"^(progress\(|if lab\.loaded)", text, re.M) and "lab.explore" not in text
+            ):
+                # These check the other lessons, or look up words of the real model's French.
+                cell["source"] = ""
     lab.open(path.name)
     lab.do("notebook:run-all-cells")
+    assert lab.errors() == []
     explorers = lab.panel.locator(".course-explorer")
     asked_for = sum(len(re.findall(r"^ *lab\.explore", text, re.M)) for text in sheet.sources)
     assert asked_for > 0

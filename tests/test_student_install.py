@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import sysconfig
@@ -17,7 +18,6 @@ from jupyter_client.kernelspec import KernelSpec
 from matplotlib import get_cachedir
 from packaging.requirements import Requirement
 from student_work import COURSE, QUICK, Sheet
-from test_labs_translation import tiny_files  # noqa: F401
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="It links packages with symlinks.")
 
@@ -81,7 +81,7 @@ def install_release(home):
     wheel = build_wheel(release, home / "student")
     pip = [sys.executable, "-m", "pip", "--python", python]
     run(*pip, "install", "--no-index", "--no-deps", wheel, cwd=home)
-    link(project["dependencies"] + project["optional-dependencies"]["translate"], site, set())
+    link(project["dependencies"], site, set())
     fence = FENCE.format(checkout=f"{COURSE.root}/", packages=sysconfig.get_path("purelib"))
     (site / "fence.py").write_text(fence)
     (site / "fence.pth").write_text("import fence\n")
@@ -113,7 +113,7 @@ def run_notebooks(python, paths, home):
         manager.shutdown_kernel(now=True)
 
 
-def test_a_release_runs_every_lesson_alone_and_its_zip_earns_full_marks(tmp_path, request):
+def test_a_release_runs_every_lesson_alone_and_its_zip_earns_full_marks(tmp_path):
     tools = install_release(tmp_path)
     python, course = tools / "python", tools / "attention-course"
     for code, error in [
@@ -129,7 +129,6 @@ def test_a_release_runs_every_lesson_alone_and_its_zip_earns_full_marks(tmp_path
     for lesson in COURSE.lessons:
         with Sheet.of(work, lesson.id) as sheet:
             sheet.solve()
-            sheet.use_model(request.getfixturevalue("tiny_files"))
         paths.append(sheet.path)
     assert "Next: hand in" in run(course, "check", cwd=tmp_path)
 
@@ -138,7 +137,8 @@ def test_a_release_runs_every_lesson_alone_and_its_zip_earns_full_marks(tmp_path
             assert f"✓ {name}: " in text, text
         for name in lesson.config.uses:
             assert f"✓ {name}: your own" in text, text
-        assert "is waiting for" not in text and "stand-in" not in text, text
+        # Without the extra, the demos of the pretrained model are the only ones left waiting.
+        assert not re.search("stand-in|is waiting for (?!the pretrained model)", text), text
 
     said = run(course, "submit", "--student", "sample", cwd=tmp_path)
     assert "!" not in said
