@@ -48,5 +48,5 @@ def observation(expected: Any, actual: Any, tolerance: float, *, figures: bool) 
     if not figures or e.size == 1:
         return ""
     if wrong == e.size:
-        return f"All {e.size} values differ."
+        return "Both values differ." if wrong == 2 else f"All {e.size} values differ."
     return f"{wrong} of its {e.size} values {'differs' if wrong == 1 else 'differ'}."

@@ -120,7 +120,7 @@ def _row(course: Course, rivals: list[_Candidate], notes: list[str]) -> Row:
 
 
 def _rank(course: Course, candidate: _Candidate) -> tuple[object, ...]:
-    """The latest attempt, then the most answers, then the file that looks least like a copy."""
+    """The latest attempt that isn't blank, then the most answers, then the least like a copy."""
     hand_in, answers = candidate.hand_in, -1
     if candidate.problem is None and candidate.lesson:
         with suppress(Unreadable):
@@ -133,6 +133,7 @@ def _rank(course: Course, candidate: _Candidate) -> tuple[object, ...]:
     return (
         is_work,
         moment,
+        answers != 0,
         hand_in.attempt,
         answers,
         not _is_script(hand_in),
