@@ -22,10 +22,9 @@ def plot_buckets(position_bias: Callable[..., Tensor], starts: list[int], n: int
         # Each row holds its own number, so the bias shows which row was read.
         numbers = torch.arange(len(starts) * (1.0 + both))[:, None]
         rows = position_bias(numbers, starts, n_q, n, both)[0]
-        labels = {"xlabel": "key position", "ylabel": "query position", "title": title}
         top = 2 * len(starts) - 1
-        style.heatmap(ax, rows, range(n - n_q, n), range(n), fmt=".0f", vmax=top, **labels)
-        ax.set(aspect="equal", anchor="S")
+        style.heatmap(ax, rows, range(n - n_q, n), range(n), fmt=".0f", vmax=top, title=title)
+        ax.set(xlabel="key position", ylabel="query position", aspect="equal", anchor="S")
     style.show(fig)
 
 
