@@ -111,7 +111,11 @@ def _what_went_wrong(exercise: Exercise, failure: Failure) -> str:
     if kind == "type":
         forgot = " Is a `return` missing?" if actual is None and not failure.where else ""
         kinds = f"{render.kind_of(expected)}, but it is {render.kind_of(actual)}"
-        return f"{_upper(part)} should be {kinds}.{forgot}"
+        text = f"{_upper(part)} should be {kinds}.{forgot}"
+        if isinstance(expected, list) and isinstance(actual, list):
+            shown = render.brief(expected), render.brief(actual)
+            text += "\n" + render.columns(*shown) if all(s[0] == "[" for s in shown) else ""
+        return text
     if kind == "shape":
         shapes = f"{tuple(expected.shape)}, but it has shape {tuple(actual.shape)}"
         text = f"{_upper(part)} should have shape {shapes}."
