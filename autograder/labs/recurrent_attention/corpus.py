@@ -118,7 +118,7 @@ def parse(text: str) -> Sentence:
         raise CourseError(
             'This model knows one pattern: "The ANIMAL VERB the ANIMAL because it was ADJECTIVE".'
         )
-    for word, known in zip(found, (NOUNS, VERBS, NOUNS, ADJECTIVES), strict=True):
+    for word, known in zip(found, ([*NOUNS], [*VERBS], [*NOUNS], [*ADJECTIVES]), strict=True):
         if word not in known:
             raise CourseError(f"The corpus has no {word!r} there. Choose from: {', '.join(known)}.")
     return found
