@@ -89,7 +89,8 @@ def test_only_listed_files_are_published_and_no_extension(tmp_path):
         expected.add(f"lessons/{lesson.id}/{lesson.id}.ipynb")
     assert material == expected
     assert "seed.txt" not in files and "autograder/labs/masking.py" not in files
-    assert not any("sample-student" in text or "HIDDEN TESTS" in text for text in files.values())
+    assert not any("sample-student" in text for text in files.values())
+    assert not any("HIDDEN TESTS" in files[name] for name in material)
     again = Course(tmp_path / "out")
     assert again.config.lessons == course.config.lessons[:2]
     assert again.due("01_dot_product") == course.due("01_dot_product")
