@@ -52,7 +52,7 @@ def fit_curves(feed_forward: Builder, steps: int = 500) -> tuple[Tensor, dict[st
 def plot_curve_fit(feed_forward: Builder) -> None:
     x, curves = fit_curves(feed_forward)
     fig, ax = style.figure(size=(7.5, 3))
-    looks = [
+    looks: list[dict[str, Any]] = [
         {"color": style.FAINT, "lw": 7},
         {"color": style.BLUE},
         {"color": style.RED, "ls": "--"},

@@ -160,7 +160,7 @@ def plot_scaling(
     device = choose_device("auto")
     usual, tile = (CPU_LENGTHS, 256) if device.type == "cpu" else (GPU_LENGTHS, 512)
     lengths = lengths or usual
-    methods = {
+    methods: dict[str, Function] = {
         "full matrix (lesson 3)": masked_attention,
         f"your tiles of {tile}": partial(tiled_attention, tile_size=tile),
         "fused kernel": F.scaled_dot_product_attention,
