@@ -87,7 +87,7 @@ def test_the_notebook_and_the_sandbox_agree(grader, lesson):
         name, source = mistake.exercise, mistake.source(lesson)
         graded = grade_answers(grader, {name: source}).exercises[name]
         local = check_locally(name, source)
-        assert (local.mistake, local.message) == (mistake.id, graded.message)
+        assert (local.diagnosis, local.message) == (mistake.diagnosis, graded.message)
 
 
 def test_a_check_leaves_the_notebooks_state_alone():
@@ -98,3 +98,16 @@ def test_a_check_leaves_the_notebooks_state_alone():
         assert check_locally("DecoderLayer", "pass").status == "passed"
         assert not torch.is_grad_enabled()
     assert torch.equal(state, torch.get_rng_state())
+
+
+@pytest.mark.parametrize(
+    ("ending", "mistake"),
+    [
+        ("raw / np.sqrt(keys.shape[-2])", "root_of_n_k"),  # and float64 by accident
+        ("np.divide(raw, len(keys.T), dtype=raw.dtype)", "divides_by_d_k"),
+        ("raw / 4", None),  # the same as dividing by d_k on the first check alone
+    ],
+)
+def test_a_diagnosis_follows_the_behaviour_and_is_never_a_guess(ending, mistake):
+    result = check_locally("scaled_scores", f"{SCORES}return {ending}")
+    assert (result.status, result.mistake) == ("failed", mistake)

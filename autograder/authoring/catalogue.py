@@ -63,6 +63,11 @@ class Catalogue:
     styles: list[Style]
     equivalent: list[Equivalent]
 
+    def reported_id(self, mistake: Mistake) -> str:
+        """Entries with one diagnosis are spellings of one mistake, and take the first's id."""
+        key = mistake.exercise, mistake.diagnosis
+        return next(m.id for m in self.mistakes if (m.exercise, m.diagnosis) == key)
+
 
 def load_catalogue(lesson: Lesson) -> Catalogue:
     path = lesson.folder / "mistakes.py"

@@ -51,13 +51,15 @@ def mistakes(bench: Bench) -> Finding:
         graded = bench.grade({mistake.exercise: mistake.source(bench.lesson)})
         own = graded.exercises.pop(mistake.exercise)
         caught = own.status == "failed" and not own.message.startswith("Failed hidden check")
-        finding.count("mistakes")
+        id = bench.catalogue.reported_id(mistake)
+        finding.count("mistakes", id == mistake.id)
+        finding.count("spellings")
         finding.count("caught by public checks", caught)
         if own.score >= own.max_score:
             finding.problems.append(f"{mistake} passes the hidden checks")
         elif not caught:
             finding.problems.append(f"{mistake} is not caught by a public check: {own.message}")
-        elif own.mistake != mistake.id:
+        elif own.mistake != id:
             verdict = f"as {own.mistake}" if own.mistake else "not at all (does another act alike?)"
             finding.problems.append(f"{mistake} is diagnosed {verdict}:\n{own.message}")
         for name, result in graded.exercises.items():
@@ -139,6 +141,7 @@ def seeds(bench: Bench) -> Finding:
     """Solutions and styles pass, and mistakes fail, whatever the seed."""
     lesson, finding, catalogue = bench.lesson, Finding(), bench.catalogue
     suites = [Suite(lesson, bench.hidden.oracle, bench.grader.seed + n + 1) for n in range(SEEDS)]
+    cases: list[tuple[str, str, dict[str, str], bool]]
     cases = [(name, name, {}, True) for name in lesson.exercises]
     for entry in (*catalogue.styles, *catalogue.mistakes):
         answers = {entry.exercise: entry.source(lesson)}

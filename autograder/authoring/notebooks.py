@@ -19,6 +19,7 @@ from nbgrader.preprocessors import (
 
 from autograder.authoring.glossary import annotate
 from autograder.authoring.outputs import stored_outputs
+from autograder.classroom.master import hidden_region
 from autograder.core import layout
 from autograder.core.course import Lesson
 from autograder.core.errors import CourseError
@@ -91,7 +92,7 @@ def _master(lesson: Lesson) -> Any:
                 )
             answered.append(name := names[0])
             _graded(cell, layout.answer_id(name), solution=True)
-            check = nbformat.v4.new_code_cell(f'check("{name}")\n{layout.hidden_region(name)}')
+            check = nbformat.v4.new_code_cell(f'check("{name}")\n{hidden_region(name)}')
             points = lesson.exercises[name].points
             cells.append(_graded(check, layout.check_id(name), grade=True, points=points))
         else:

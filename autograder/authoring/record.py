@@ -50,7 +50,8 @@ def render_record(lesson: Lesson, sandbox: Sandbox) -> tuple[str, list[str]]:
                 why = "\n".join([explain(exercise, failure), *backend.notes])
                 warnings.append(f"the solution fails the public check {check.id}:\n{why}")
     mistakes: dict[str, list[Any]] = {name: [] for name in lesson.exercises}
-    for mistake in load_catalogue(lesson).mistakes:
+    catalogue = load_catalogue(lesson)
+    for mistake in catalogue.mistakes:
         try:
             source = mistake.source(lesson)
         except CourseError as error:
@@ -58,8 +59,9 @@ def render_record(lesson: Lesson, sandbox: Sandbox) -> tuple[str, list[str]]:
             continue
         with backend_for(sandbox, lesson, {mistake.exercise: source}) as backend:
             seen = signature(suite.judge(lesson.exercises[mistake.exercise], backend, []))
-        entry = {"id": mistake.id, "diagnosis": mistake.diagnosis, "any_error": mistake.any_error}
-        mistakes[mistake.exercise].append(entry | {"signature": seen})
+        entry = {"id": catalogue.reported_id(mistake), "diagnosis": mistake.diagnosis}
+        facts = {"any_error": mistake.any_error, "signature": seen}
+        mistakes[mistake.exercise].append(entry | facts)
     modules = [name for name in lesson.exercises if recorder.is_module(name)]
     record = {"modules": modules, "expected": recorder.entries, "mistakes": mistakes}
     return _stable_text(lesson, record), warnings

@@ -1,5 +1,8 @@
 """Choosing where the references run."""
 
+from collections.abc import Callable
+from typing import Any
+
 import torch
 
 from autograder.core.errors import CourseError
@@ -10,7 +13,7 @@ def choose_device(name: str = "auto") -> torch.device:
 
     Asking about CUDA starts it, and a process that has started CUDA must not fork.
     """
-    present = {
+    present: dict[str, Callable[[], bool]] = {
         "cuda": torch.cuda.is_available,
         "mps": torch.backends.mps.is_available,
         "cpu": lambda: True,
@@ -29,8 +32,8 @@ def choose_device(name: str = "auto") -> torch.device:
 
 def full_precision() -> None:
     """Turn off TF32, whose ten-bit mantissa is coarser than the checks' tolerance."""
-    backends = torch.backends
-    for switch in (backends.cuda.matmul, backends.cudnn.conv, backends.cudnn.rnn):  # type: ignore[attr-defined]
+    backends: Any = torch.backends
+    for switch in (backends.cuda.matmul, backends.cudnn.conv, backends.cudnn.rnn):
         switch.fp32_precision = "ieee"
 
 

@@ -80,24 +80,34 @@ def same_mark(known: dict[str, Any], seen: dict[str, Any] | None, any_error: boo
 
 
 def diagnose(seen: Signature, catalogue: list[dict[str, Any]]) -> dict[str, Any] | None:
-    """The one entry that explains these failures. Where several do, or none, there is no guess."""
-    exact, alike, within = [], [], []
-    for entry in catalogue:
-        known = entry["signature"]
-        # Once wrong numbers agree, the wording of an exception on other inputs doesn't matter.
-        telling = any("sums" in mark and mark["kind"] != "finite" for mark in known.values())
-        lenient = telling or entry["any_error"]
-        if not known or not all(same_mark(m, seen.get(c), lenient) for c, m in known.items()):
-            continue
-        if len(known) == len(seen):
-            strict = all(same_mark(mark, seen[check], False) for check, mark in known.items())
-            (exact if strict else alike).append(entry)
-        elif telling and _first(seen) in known:
-            # The answer has this mistake, and another that shows only on later checks.
-            within.append(entry)
-    found = exact or alike or within
-    return found[0] if len(found) == 1 else None
+    """The one mistake that explains these failures. Where several do, or none, it doesn't guess."""
+    fits = [(fit, entry) for entry in catalogue if (fit := _fit(entry, seen))]
+    best = [entry for fit, entry in fits if fit == max(fit for fit, _ in fits)]
+    return best[0] if len({entry["id"] for entry in best}) == 1 else None
 
 
-def _first(seen: Signature) -> str:
-    return next(iter(seen))
+def _is_telling(mark: dict[str, Any] | None) -> bool:
+    """Wrong numbers point to one cause. A NaN, a dtype or an exception can have many."""
+    return mark is not None and "sums" in mark and mark["kind"] != "finite"
+
+
+def _fit(entry: dict[str, Any], seen: Signature) -> tuple[int, int] | None:
+    """How well an entry explains the failures; greater is better."""
+    known: Signature = entry["signature"]
+    agreed = [check for check, mark in known.items() if same_mark(mark, seen.get(check), True)]
+    evidence = sum(_is_telling(known[check]) for check in agreed)
+    if next(iter(seen)) not in agreed:
+        return None
+    if len(agreed) == len(known) == len(seen):
+        if all(same_mark(mark, seen[check], False) for check, mark in known.items()):
+            return 3, evidence
+        # Once wrong numbers agree, the wording of an exception doesn't matter.
+        return (2, evidence) if evidence or entry["any_error"] else None
+    # Another spelling, or a second slip, may fail differently, but never with other numbers.
+    for check in (known.keys() | seen.keys()).difference(agreed):
+        ours, theirs = known.get(check), seen.get(check)
+        if _is_telling(ours) and (theirs is None or _is_telling(theirs)):
+            return None
+        if ours is None and theirs is not None and theirs["kind"] in ("values", "shape"):
+            return None
+    return (1, evidence) if evidence else None

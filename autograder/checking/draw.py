@@ -8,6 +8,10 @@ from typing import Any
 import numpy as np
 import torch
 
+# Unlike Generator's, this stream is frozen, so recorded values hold under any NumPy. Checks run one
+# at a time and share it, because making one takes sixty times as long as seeding one.
+_STREAM = np.random.RandomState(0)
+
 
 def derive(*parts: object) -> int:
     """A seed from which neither the class's seed nor another check's can be worked out."""
@@ -21,8 +25,8 @@ class Draw:
 
     @cached_property
     def rng(self) -> np.random.RandomState:
-        # Unlike Generator's, this stream is frozen, so recorded values hold under any NumPy.
-        return np.random.RandomState(self.seed)
+        _STREAM.seed(self.seed)
+        return _STREAM
 
     def array(self, *shape: int, dtype: Any = np.float64, scale: float = 1) -> np.ndarray:
         values = np.asarray(self.rng.standard_normal(shape))

@@ -188,7 +188,9 @@ def _inputs(request: Request) -> dict[str, Any]:
     return {input_label(p): v for p, v in everything if isinstance(v, torch.Tensor | np.ndarray)}
 
 
-def _snapshot(value: torch.Tensor | np.ndarray) -> Any:
+def _snapshot(value: Any) -> Any:
+    if isinstance(value, list | dict):
+        return [(path, id(leaf)) for path, leaf in wire.leaves(value)]
     if isinstance(value, torch.Tensor):
         if value.device.type != "cpu":
             return value.shape, value._version
@@ -204,6 +206,11 @@ def _call(
     parameters: dict[str, torch.Tensor],
     watching: Callable[[], Any],
 ) -> Outcome:
+    if not request.probe:
+        given = (*enumerate(request.args), *request.kwargs.items())
+        inputs = inputs | {
+            f"#{key}": value for key, value in given if isinstance(value, list | dict)
+        }
     before = {label: _snapshot(value) for label, value in inputs.items()}
     versions = {name: parameter._version for name, parameter in parameters.items()}
     generator = torch.get_rng_state()

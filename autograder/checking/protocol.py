@@ -1,7 +1,7 @@
 """What a check asks of an answer, and what comes back. Both are plain data."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 import torch
@@ -56,7 +56,8 @@ class Outcome:
 
     def pack(self) -> bytes:
         try:
-            return wire.encode(vars(self))
+            # Most fields are empty in most replies, and grading spends its time on the wire.
+            return wire.encode({k: v for k, v in vars(self).items() if k == "value" or v})
         except wire.WireError as error:
             return wire.encode(vars(Outcome(problem="too_large", detail=str(error))))
 
@@ -64,7 +65,7 @@ class Outcome:
     def unpack(cls, data: bytes) -> "Outcome":
         """Decode a reply, which student code may have written itself."""
         reply, model = wire.decode(data), cls()
-        if not isinstance(reply, dict) or set(reply) != {f.name for f in fields(cls)}:
+        if not isinstance(reply, dict) or not reply.keys() <= vars(model).keys():
             raise wire.WireError("it is not a reply")
         for key, value in reply.items():
             if key == "value":
@@ -72,7 +73,7 @@ class Outcome:
             texts = not isinstance(value, list) or all(type(item) is str for item in value)
             if type(value) is not type(getattr(model, key)) or not texts:
                 raise wire.WireError("it is not a reply")
-        if reply["problem"] not in PROBLEMS:
+        if reply.get("problem", "") not in PROBLEMS:
             raise wire.WireError("it is not a reply")
         return cls(**reply)
 

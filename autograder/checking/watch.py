@@ -78,8 +78,10 @@ class Watch:
         if is_students(frame):
             self._scan(frame)
         elif str(frame.f_globals.get("__name__")).startswith(_LIBRARIES):
-            # For a method this is the class: TransformerDecoderLayer.forward.
-            self._called(code.co_qualname.removesuffix("_dispatcher"))
+            # Running a module counts as its class. A static helper of that class does not.
+            runs_module = code.co_name in ("forward", "__call__")
+            name = code.co_qualname if runs_module else code.co_name
+            self._called(name.removesuffix("_dispatcher"))
 
     def _scan(self, frame: FrameType) -> None:
         """Operators and NumPy's ufuncs raise no event, so look for them in the code that runs."""

@@ -136,11 +136,11 @@ class _Decoder:
         self.items += 1
         if depth > MAX_DEPTH or self.items > MAX_ITEMS:
             raise WireError("it has too many parts")
+        if type(node) is str:
+            return node if node.isascii() else node.encode(errors="replace").decode()
         match node:
             case None | bool() | float():
                 return node
-            case str():
-                return node.encode(errors="replace").decode()
             case int() if abs(node) < 2**200:
                 return node
             case ["tensor" | "array" | "scalar" as tag, str(dtype), list(shape), order]:

@@ -14,6 +14,19 @@ from autograder.core.errors import CourseError
 from autograder.core.results import Row
 
 
+def hidden_region(exercise: str) -> str:
+    """What the master notebook adds to a check cell, for stock `nbgrader autograde`.
+
+    nbgrader's feedback shows this text, so it is one call and gives nothing away.
+    """
+    return (
+        "### BEGIN HIDDEN TESTS\n"
+        "from autograder.grading.stock import hidden_score\n"
+        f'hidden_score("{exercise}")\n'
+        "### END HIDDEN TESTS"
+    )
+
+
 @dataclass(frozen=True)
 class NbgraderCell:
     """What nbgrader's gradebook knows about one cell."""
@@ -68,7 +81,7 @@ class Master:
             if cell["cell_type"] == "code":
                 cell.update(outputs=[], execution_count=None)
             if name := self._checks.get(cell["id"]):
-                cell["source"] += f"\n{layout.hidden_region(name)}"
+                cell["source"] += f"\n{hidden_region(name)}"
             if cell["id"] == layout.WRITTEN:
                 self.question = _prose(self._cells[number - 1]["source"])
                 self.model_answer = _prose(cell["source"])

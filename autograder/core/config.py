@@ -68,15 +68,15 @@ class Schema(BaseModel):
 
 
 class Limits(Schema):
-    call_seconds: float = Field(5, gt=0)
-    scratch_seconds: float = Field(1, gt=0)
-    memory_mb: int = Field(2048, ge=128)
+    call_seconds: float = Field(default=5, gt=0)
+    scratch_seconds: float = Field(default=1, gt=0)
+    memory_mb: int = Field(default=2048, ge=128)
 
 
 class LatePolicy(Schema):
-    percent_per_day: float = Field(0, ge=0, le=100)
-    max_percent: float = Field(100, ge=0, le=100)
-    grace_minutes: float = Field(0, ge=0)
+    percent_per_day: float = Field(default=0, ge=0, le=100)
+    max_percent: float = Field(default=100, ge=0, le=100)
+    grace_minutes: float = Field(default=0, ge=0)
 
 
 class CourseConfig(Schema):
@@ -113,7 +113,7 @@ class ExerciseConfig(Schema):
 class LessonConfig(Schema):
     title: str
     uses: list[Name] = []
-    written_points: float = Field(2, gt=0)
+    written_points: float = Field(default=2, gt=0)
     exercises: dict[Name, ExerciseConfig] = Field(min_length=1)
 
 

@@ -14,16 +14,3 @@ def answer_id(exercise: str) -> str:
 
 def check_id(exercise: str) -> str:
     return f"check-{exercise}"
-
-
-def hidden_region(exercise: str) -> str:
-    """What the master notebook adds to a check cell, for stock `nbgrader autograde`.
-
-    nbgrader's feedback shows this text, so it is one call and gives nothing away.
-    """
-    return (
-        "### BEGIN HIDDEN TESTS\n"
-        "from autograder.grading.stock import hidden_score\n"
-        f'hidden_score("{exercise}")\n'
-        "### END HIDDEN TESTS"
-    )

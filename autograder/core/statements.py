@@ -48,7 +48,7 @@ def parse_cell(source: str, cell: int = 0, depth: int = 0) -> ParsedCell:
         if magic[1] not in TRANSPARENT_MAGICS:
             return ParsedCell((), had_magics=True)
         lines[magic[0].count("\n")], magics = "", True
-    broken = []
+    broken: list[tuple[tuple[str, ...], str]] = []
     for _ in range(MAX_REPAIRS):
         try:
             with warnings.catch_warnings():

@@ -40,7 +40,7 @@ def explore_vectors(dot: Pairwise) -> Explorer:
         # Adding zero turns a rounded -0.00 into 0.00.
         plane.set(aspect="equal", title=f"dot(a, b) = {round(float(dot(a, b)), 2) + 0:.2f}")
         plane.grid()
-        turns = np.arange(-180, 181, 5)
+        turns = range(-180, 181, 5)
         curve.plot(turns, [dot(a, arrow(angle_a + t, length_b)) for t in turns], color=style.GREY)
         curve.plot((angle_b - angle_a + 180) % 360 - 180, dot(a, b), "o", color=style.RED, ms=9)
         curve.set(xlabel="angle from a to b (degrees)", ylabel="dot(a, b)", ylim=(-2.2, 2.2))
