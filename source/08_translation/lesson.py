@@ -58,7 +58,9 @@ from autograder.student import check, earlier, hint, progress, ready
 # For $x = (1, 7)$ the squares are 1 and 49, their mean is 25, and its root is 5. With a gain of 1
 # the result is $(0.2, 1.4)$.
 #
-# ### Exercise: `RMSNorm` (5 minutes, easy)
+# ### Exercise 1: `RMSNorm`
+#
+# *5 minutes, easy.*
 
 
 # %% tags=["answer"]
@@ -123,7 +125,9 @@ if ready("RMSNorm"):
 # One more rule prepares for the next section: when there are fewer queries than keys, the queries
 # are the **last** positions.
 #
-# ### Exercise: `position_bias` (15 minutes, medium)
+# ### Exercise 2: `position_bias`
+#
+# *15 minutes, medium.*
 
 
 # %% tags=["answer"]
@@ -179,7 +183,9 @@ if ready("position_bias"):
 # dropped and others branch, and the cache has to follow. If its rows hold (P, Q, R), then
 # `reorder([2, 0, 0, 2])` leaves (R, P, P, R).
 #
-# ### Exercise: `KVCache` (10 minutes, easy)
+# ### Exercise 3: `KVCache`
+#
+# *10 minutes, easy.*
 
 
 # %% tags=["answer"]
@@ -244,7 +250,9 @@ class KVCache:
 # Your `split_heads`, `masked_softmax` and `merge_heads` are ready to use. One trap: Python counts
 # an object whose `len` is 0 as false, and that includes an empty cache.
 #
-# ### Exercise: `T5Attention` (15 minutes, medium)
+# ### Exercise 4: `T5Attention`
+#
+# *15 minutes, medium.*
 
 
 # %% tags=["answer"]
@@ -349,7 +357,9 @@ if ready("T5Attention"):
 # | query at 3 | ✓ | ✓ | ✓ | ✓ | |
 # | query at 4 | ✓ | ✓ | ✓ | ✓ | ✓ |
 #
-# ### Exercise: `T5Block` (15 minutes, medium)
+# ### Exercise 5: `T5Block`
+#
+# *15 minutes, medium.*
 
 
 # %% tags=["answer"]
@@ -395,7 +405,7 @@ class T5Block(nn.Module):
         In a decoder block, self-attention uses self_cache and is always causal: each position
         sees the cached ones, the new ones before it, and itself. Cross-attention uses source_mask
         and cross_cache, and takes `memory` (batch, n_src, d_model) as it is, with no norm.
-        `memory` is None once cross_cache holds it.
+        `memory` is None once cross_cache holds it. Either cache may be given without the other.
         """
         ### BEGIN SOLUTION
         mask = source_mask
@@ -470,7 +480,9 @@ if ready("position_bias", "KVCache", "T5Block"):
 # $$\text{score} = \frac{\text{total}}{n^\alpha}, \qquad
 #   \text{total} = \sum_{t=1}^{n} \log p(y_t \mid y_1, \dots, y_{t-1})$$
 #
-# ### Exercise: `beam_search` (20 minutes, hard)
+# ### Exercise 6: `beam_search`
+#
+# *20 minutes, hard.*
 #
 # The checks use little tables like the one above. In their messages, `p_after_2_3` lists the
 # probability of each token after the tokens 2 and 3.
@@ -502,7 +514,7 @@ def beam_search(
 
     Stop when none is live. In the result, `tokens` is a list of ints that ends in end_id only if
     the search chose it, and `score` is the float total / len(tokens) ** length_penalty. The
-    penalty plays no part in step 3, and equal scores may come in any order.
+    penalty may be any number, and plays no part in step 3. Equal scores may come in any order.
 
     Raise ValueError if beam_size or max_length is less than 1.
     """

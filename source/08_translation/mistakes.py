@@ -44,6 +44,11 @@ MISTAKES = wrong(
         {"self.eps = eps": "self.eps = 1e-6"},
     ),
     (
+        "squares_in_float32",
+        "Huge float64 vectors come out as zeros. Are the squares taken in float32?",
+        {"x.square()": "x.float().square()"},
+    ),
+    (
         "one_mean_for_all",
         "One mean square seems to serve the whole batch. Along which axis should it be taken?",
         {"mean(dim=-1, keepdim=True)": "mean()"},
@@ -273,6 +278,17 @@ MISTAKES += wrong(
         {MASKED: FILLED.format("-1e9")},
     ),
     (
+        "finite_fill_then_zeroed",
+        "An allowed key with a very low score loses its weight to a masked one. Are masked "
+        "scores only made very negative?",
+        {MASKED: FILLED.format("-1e9") + " * mask.unsqueeze(-3)"},
+    ),
+    (
+        "no_max_shift",
+        "With no mask, large scores overflow. How did lesson 2 keep softmax finite?",
+        {"scores.softmax(dim=-1)": "scores.exp() / scores.exp().sum(dim=-1, keepdim=True)"},
+    ),
+    (
         "empty_cache_is_false",
         "An empty cache never gets filled. Do you test its truth, which is false at length 0, or "
         "whether it is None?",
@@ -397,6 +413,11 @@ MISTAKES += wrong(
         {"mask=source_mask, ": ""},
     ),
     (
+        "padding_forgotten_once_cached",
+        "Padded source tokens get weight once memory is None. Does the cache remember the mask?",
+        {"mask=source_mask, ": "mask=None if memory is None else source_mask, "},
+    ),
+    (
         "mask_on_cpu",
         "Something that the block makes, probably the causal mask, stays on the CPU. Where is x?",
         {"causal_mask(n_k, device=x.device)": "causal_mask(n_k)"},
@@ -485,6 +506,11 @@ MISTAKES += wrong(
         {"total == -math.inf": "False"},
     ),
     (
+        "unlikely_taken_for_impossible",
+        "A candidate with a very low total is left out. Which is the only total that rules it out?",
+        {"total == -math.inf": "total < -1e9"},
+    ),
+    (
         "room_exceeds_candidates",
         "You ask for more of the best candidates than there are. What if the beam is wider?",
         {ROOM: "beam_size - len(finished)"},
@@ -536,7 +562,8 @@ MISTAKES += wrong(
     ),
     (
         "totals_on_cpu",
-        "A tensor that you make, such as the totals, stays on the CPU. Where is step's result?",
+        "Part of your search works only on the CPU, such as a new tensor for the totals or a "
+        "conversion to NumPy. Where is step's result?",
         {"log_probs.new_tensor(": "torch.tensor("},
     ),
     (

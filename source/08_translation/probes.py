@@ -72,14 +72,22 @@ def with_cache(attention: Any, **arguments: Any) -> dict[str, Any]:
 
 
 def in_chunks(
-    block: Any, sizes: list[int], x: Tensor, bias: Tensor, memory: Tensor, source_mask: Any = None
+    block: Any,
+    sizes: list[int],
+    x: Tensor,
+    bias: Tensor,
+    memory: Tensor,
+    source_mask: Any = None,
+    without: str = "",
 ) -> dict[str, Any]:
-    """A decoder block's results when x arrives in chunks, and the memory with the first only."""
-    caches = {"self_cache": _Cache(), "cross_cache": _Cache()}
+    """A decoder block's results when x arrives in chunks, and the memory until it is cached."""
+    caches = {name: _Cache() for name in ("self_cache", "cross_cache") if name != without}
     results, start = {}, 0
     for i, size in enumerate(sizes, 1):
         end = start + size
-        chunk = x[:, start:end], bias[:, start:end, :end], None if start else memory
+        first = 0 if "self_cache" in caches else start
+        source = None if start and "cross_cache" in caches else memory
+        chunk = x[:, start:end], bias[:, start:end, first:end], source
         results[f"chunk {i}"] = block(*chunk, source_mask=source_mask, **caches)
         start = end
     return results | {f"len({name})": len(cache) for name, cache in caches.items()}
@@ -90,12 +98,13 @@ def _search(
     start_id: int = 0,
     device: Any = None,
     dtype: torch.dtype = torch.float64,
+    power: float = 1,
     **arguments: Any,
 ) -> Any:
     """Search a model given by its probabilities: `p_first`, `p_after_2_3` and `p_otherwise`.
 
     Like a decoder with a cache, the model knows a hypothesis only through the tokens and parents
-    that it has been given.
+    that it has been given. Raising the probabilities to a `power` makes ones that no float holds.
     """
     table = {name: arguments.pop(name) for name in list(arguments) if name.startswith("p_")}
     remembered: list[list[int]] = [[]]
@@ -114,7 +123,7 @@ def _search(
         if any(path[0] != start_id for path in remembered):
             raise RuntimeError("The first call of step must pass start_id.")
         rows = [table.get(row_name(path[1:]), table["p_otherwise"]) for path in remembered]
-        return torch.tensor(rows, dtype=dtype, device=device).log()
+        return torch.tensor(rows, dtype=dtype, device=device).log() * power
 
     return search(step, start_id=start_id, **arguments)
 

@@ -30,15 +30,16 @@ def test_norm_equal_and_single_axes(student):
 @exercise("RMSNorm")
 def test_norm_extremes(student):
     """zero, tiny and huge vectors in one batch, with the default eps"""
-    scales = torch.tensor([0, 1e-3, 1e6], dtype=DOUBLE)[:, None]
-    student.RMSNorm(7).check(student.draw.tensor(3, 7, dtype=DOUBLE) * scales)
+    scales = torch.tensor([0, 1e-3, 1e6, 1e30], dtype=DOUBLE)[:, None]
+    student.RMSNorm(7).check(student.draw.tensor(4, 7, dtype=DOUBLE) * scales)
 
 
 @exercise("RMSNorm")
 def test_norm_given_eps(student):
-    """another eps, on another device"""
+    """another eps, on another device, and an eps of 0"""
     norm = student.RMSNorm(d_model=6, eps=0.3).options(elsewhere=True)
     norm.check(x=student.draw.tensor(2, 5, 6))
+    student.RMSNorm(5, 0.0).check(student.draw.tensor(2, 5, dtype=DOUBLE, scale=1e-4))
 
 
 @exercise("RMSNorm")
@@ -108,6 +109,7 @@ def history(student, plan, dtype=SINGLE):
         ("rows are permuted", [2, [2, 0, 1]]),
         ("rows repeat, and the batch grows", [1, [1, 1, 0, 2, 1], 1]),
         ("the batch shrinks to one row, and grows again", [4, [2], 1, [0, 0], 1]),
+        ("rows stay in order, and the last are dropped", [1, [0, 1, 2], [0, 1], 1, [0]]),
         ("reorders follow one another", [2, [1, 2, 0], [0, 0, 2], 2, [2, 1]]),
     ],
 )
@@ -122,6 +124,14 @@ def test_cache_empty(student):
     cache = student.KVCache.options(through=probe("use_cache"))
     cache.check(**history(student, [[1, 0]]))
     cache.check(**history(student, [[0, 0], 2]))
+
+
+@exercise("KVCache")
+def test_cache_long(student):
+    """thousands of positions"""
+    chunks = (student.draw.tensor(2, 1, 1, n, 1) for n in (5000, 1))
+    appends = calls(*({"keys": keys, "values": values} for keys, values in chunks))
+    student.KVCache.options(through=probe("use_cache"), grad=False).check(**appends)
 
 
 @exercise("KVCache")
@@ -187,6 +197,8 @@ def test_attention_extremes(student):
     mask = torch.tensor([[0, 0, 0, 0], [1, 0, 0, 0], [1, 1, 0, 1]], dtype=torch.bool)
     call["bias"] += torch.tensor([0, -1e12, 1e3])[:, None]
     student.T5Attention(12, 2).check(**call, mask=mask)
+    call["bias"][:, 1] = -1e3
+    student.T5Attention(12, 2).check(**call)
 
 
 @exercise("T5Attention")
@@ -266,6 +278,14 @@ def test_block_chunks(student):
     block.check([2, 3], **block_call(student, 2, 5, 4), source_mask=padding(2, 4))
 
 
+@exercise("T5Block")
+def test_block_one_cache(student):
+    """a decoder block that is given only one of its two caches"""
+    block = student.T5Block(12, 3, 7, True).options(through=probe("in_chunks"), grad=False)
+    for name in ("self_cache", "cross_cache"):
+        block.check([1, 2], **block_call(student, 2, 3, 4), without=name)
+
+
 # Each table is built so that one rule of the search decides the result. The columns are the end
 # token, 1, 2 and 3.
 GARDEN_PATH = {
@@ -291,6 +311,7 @@ SHORT_OR_LONG = {
 }
 FEW_SENTENCES = {"": [0, 0.7, 0.3, 0], "2": [0.6, 0, 0, 0.4], "other": [1, 0, 0, 0]}
 LONG_SHOT = {"": [1, 1e-60, 0, 0], "1": [0, 0, 1, 1e-70], "other": [1, 0, 0, 0]}
+LONG_SHOTS = {"": [1, 1e-60, 1e-50, 1e-70], "other": [1, 0, 0, 0]}
 ENDLESS = {"": [0, 0.6, 0.3, 0.1], "other": [0, 0.005, 0.015, 0.98]}
 
 
@@ -318,6 +339,7 @@ def searching(student, driver="on_table", **options):
         ("the best sentence doesn't begin with the best token", GARDEN_PATH, 2, 0, (2, 6)),
         ("a hypothesis that finishes early keeps its place", EARLY_END, 0, 0, (2, 6)),
         ("the length penalty ranks the results", SHORT_OR_LONG, 1, 2, (3, 6, 1.3)),
+        ("a negative length penalty", SHORT_OR_LONG, 2, 0, (3, 6, -0.8)),
         ("max_length cuts off some hypotheses", SHORT_OR_LONG, 3, 9, (4, 2, 0.7)),
         ("there are fewer sentences than the beam has room for", FEW_SENTENCES, 2, 1, (9, 4)),
         ("tiny probabilities are not impossible ones", LONG_SHOT, 0, 3, (3, 5)),
@@ -328,6 +350,13 @@ def test_beam_rules(student, case, table, end_id, start_id, settings):
     """{case}"""
     arguments = dict(zip(("beam_size", "max_length", "length_penalty"), settings, strict=False))
     searching(student).check(**disguised(student, table, end_id), start_id=start_id, **arguments)
+
+
+@exercise("beam_search")
+def test_beam_underflow(student):
+    """totals far below the logarithm of the smallest float still count, and differ"""
+    model = disguised(student, LONG_SHOTS, 0)
+    searching(student).check(**model, power=1e10, beam_size=2, max_length=3)
 
 
 @exercise("beam_search")

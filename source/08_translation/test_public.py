@@ -48,6 +48,13 @@ def test_norm_large_eps(student):
     student.RMSNorm(3, eps=0.5).options(elsewhere=True).check(student.draw.tensor(3, 3))
 
 
+@exercise("RMSNorm")
+def test_norm_no_eps(student):
+    """eps=0, with a tiny vector and a huge one, in float64"""
+    x = torch.tensor([[1e-4, 7e-4], [1e30, 7e30]], dtype=torch.float64)
+    student.RMSNorm(2, eps=0.0).check(x)
+
+
 def numbered(rows):
     """A table for one head whose rows hold their own numbers."""
     return torch.arange(float(rows))[:, None]
@@ -77,6 +84,12 @@ def test_bias_heads(student):
     """two heads and other buckets, with the default direction, in float64"""
     table = student.draw.tensor(6, 2, dtype=torch.float64)
     student.position_bias.check(table=table, starts=[0, 2, 3], n_q=4, n_k=5)
+
+
+@exercise("position_bias")
+def test_bias_far(student):
+    """one query and 140 keys, with a bucket that starts far away"""
+    student.position_bias.check(numbered(3), [0, 1, 135], 1, 140, False)
 
 
 @exercise("position_bias")
@@ -122,6 +135,12 @@ def test_cache_grows(student):
 def test_cache_reorder(student):
     """reorder([1, 2, 0]) moves keys and values alike"""
     cache(student).check(**calls(pair(student, 3, 1), {"rows": [1, 2, 0]}))
+
+
+@exercise("KVCache")
+def test_cache_drops_last(student):
+    """reorder([0, 1]) drops the last of three rows"""
+    cache(student).check(**calls(pair(student, 3, 1), {"rows": [0, 1]}))
 
 
 @exercise("KVCache")
@@ -193,6 +212,15 @@ def test_attention_empty_row(student):
 
 
 @exercise("T5Attention")
+def test_attention_extreme_bias(student):
+    """a huge bias with no mask, and a hugely negative one with a mask"""
+    x, memory = (student.draw.tensor(1, n, 2, dtype=torch.float64) for n in (1, 2))
+    layer, bias = student.T5Attention(2, 1), x.new_tensor([[[1000, 1001]]])
+    layer.check(x, memory, bias=bias)
+    layer.check(x, memory, torch.tensor([[True, False]]), bias * -1e9)
+
+
+@exercise("T5Attention")
 def test_attention_cache_grows(student):
     """two calls with one cache: the second sees the keys of both"""
     chunks = student.draw.tensor(1, 2, 4), student.draw.tensor(1, 1, 4)
@@ -202,10 +230,13 @@ def test_attention_cache_grows(student):
 
 @exercise("T5Attention")
 def test_attention_cache_reused(student):
-    """memory=None attends to the cache and adds nothing to it"""
+    """memory=None attends to the cache, with a bias and a mask, and adds nothing to it"""
     first = {"x": student.draw.tensor(1, 1, 4), "memory": student.draw.tensor(1, 3, 4)}
     second = {"x": student.draw.tensor(1, 1, 4), "memory": None}
-    student.T5Attention(4, 2).options(through=probe("with_cache")).check(**calls(first, second))
+    third = {"bias": student.draw.tensor(2, 1, 3), "mask": torch.tensor([[True, False, True]])}
+    layer = student.T5Attention(4, 2).options(through=probe("with_cache"))
+    layer.check(**calls(first, second))
+    layer.check(**calls(first, second | third))
 
 
 @exercise("T5Attention")
@@ -267,6 +298,21 @@ def test_block_chunks(student, sizes):
 
 
 @exercise("T5Block")
+def test_block_cached_padding(student):
+    """source_mask still applies once the memory is in cross_cache"""
+    block = student.T5Block(4, 2, 3, True).options(through=probe("in_chunks"), grad=False)
+    block.check([1, 1], *block_inputs(student, 1, 2), torch.tensor([[[True, False]]]))
+
+
+@exercise("T5Block")
+def test_block_one_cache(student):
+    """a decoder block that is given only one of its two caches"""
+    block = student.T5Block(4, 2, 3, True).options(through=probe("in_chunks"), grad=False)
+    for name in ("cross_cache", "self_cache"):
+        block.check([1, 2], *block_inputs(student, 1, 3), without=name)
+
+
+@exercise("T5Block")
 def test_block_device(student):
     """a decoder block in training mode, in float64 on another device"""
     block = student.T5Block(4, 2, 3, decoder=True).options(elsewhere=True, train=True)
@@ -293,8 +339,9 @@ def test_beam_toy(student, beam_size):
 
 @exercise("beam_search")
 def test_beam_penalty(student):
-    """a length penalty changes the scores and their order"""
-    search(student).check(**TOY, end_id=1, beam_size=3, max_length=5, length_penalty=1.5)
+    """a length penalty, positive or negative, changes the scores and their order"""
+    for penalty in (1.5, -0.5):
+        search(student).check(**TOY, end_id=1, beam_size=3, max_length=5, length_penalty=penalty)
 
 
 @exercise("beam_search")
@@ -340,6 +387,13 @@ def test_beam_ties(student):
     """when all totals tie, the beam still holds exactly beam_size different hypotheses"""
     ties = search(student, "with_ties")
     ties.check(p_otherwise=[0.5, 0, 0.5], end_id=1, beam_size=3, max_length=3)
+
+
+@exercise("beam_search")
+def test_beam_underflow(student):
+    """probabilities raised to a huge power: their logarithms are very low, but not -inf"""
+    table = {"p_first": [1e-30, 1, 1e-20, 1e-40], "p_otherwise": [0, 1, 0, 0]}
+    search(student).check(**table, power=1e10, end_id=1, beam_size=2, max_length=3)
 
 
 @exercise("beam_search")
