@@ -1,5 +1,5 @@
 # %% [markdown]
-# # 6. The Transformer
+# # Lesson 6: The Transformer
 #
 # You have a decoder layer, but it has never read a word. In this lesson you build the rest of the
 # model around it, train it on your own machine, and watch its attention find out where to look.
@@ -82,9 +82,9 @@ for word in ("cat", "act"):
 # | 1 | 0.84 | 0.54 | 0.01 | 1.00 |
 # | 2 | 0.91 | −0.42 | 0.02 | 1.00 |
 #
-# ### Exercise: `sinusoidal_positions`
+# ### Exercise 1: `sinusoidal_positions`
 #
-# *About 10 minutes. Difficulty: medium.*
+# *10 minutes, medium.*
 
 
 # %% tags=["answer"]
@@ -130,9 +130,9 @@ if ready("sinusoidal_positions"):
 # the source is known in full before we begin, so here it sees *c*, *a*, *t* and *s*. Only the
 # padding is hidden.
 #
-# ### Exercise: `EncoderLayer`
+# ### Exercise 2: `EncoderLayer`
 #
-# *About 10 minutes. Difficulty: easy.*
+# *10 minutes, easy.*
 
 
 # %% tags=["answer"]
@@ -212,9 +212,9 @@ if ready("EncoderLayer"):
 # (The original paper, Vaswani et al. 2017, also multiplies its embeddings by $\sqrt{d_{model}}$.
 # PyTorch's start out about as large as the positions already, so we don't.)
 #
-# ### Exercise: `Transformer`
+# ### Exercise 3: `Transformer`
 #
-# *About 25 minutes. Difficulty: hard, because it has many parts. The first checks try `encode`
+# *25 minutes, hard, because it has many parts. The first checks try `encode`
 # alone, and `forward` is written for you.*
 
 
@@ -340,9 +340,9 @@ if ready("Transformer"):
 # The loss is $(0.69 + 1.39 + 0.69) / 3 = 0.92$. Notice that `<end>` is a label like any other. That
 # is how the model learns to stop.
 #
-# ### Exercise: `teacher_forced_loss`
+# ### Exercise 4: `teacher_forced_loss`
 #
-# *About 10 minutes. Difficulty: medium.*
+# *10 minutes, medium.*
 
 
 # %% tags=["answer"]
@@ -399,9 +399,9 @@ if ready("Transformer", "teacher_forced_loss"):
 # Both have now ended, so we stop with `a <end> <pad>` and `o x <end>`. The model was never taught
 # what follows `<end>`, so its *k* means nothing, and your code must discard it.
 #
-# ### Exercise: `greedy_decode`
+# ### Exercise 5: `greedy_decode`
 #
-# *About 20 minutes. Difficulty: hard.*
+# *20 minutes, hard.*
 
 
 # %% tags=["answer"]
@@ -410,8 +410,8 @@ def greedy_decode(
 ) -> Tensor:
     """Write a translation of each row of `source`, always taking the token with the top logit.
 
-    model   has `encode` and `decode` like your Transformer, and is already in eval mode. The
-            checks pass a toy model, so don't reach into its submodules.
+    model   has `encode` and `decode` like your Transformer, and is already in eval mode. Leave
+            it so. The checks pass a toy model, so don't reach into its submodules.
     source  int64 (batch, n_src). Encode it once, not at every step.
 
     The three ids are different. A row ends when it writes `end_id`, and no other token ends it.

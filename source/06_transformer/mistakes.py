@@ -240,8 +240,8 @@ MISTAKES += [
     ),
     wrong(
         "add_norm_arguments_swapped",
-        "Dropout hits the residual path, and spares the sublayer. In which order does an "
-        "add-and-norm take its two arguments?",
+        "In training, what is dropped is not just the two sublayers' outputs. Do both "
+        "add-and-norms get the rate, and each its two arguments in the right order?",
         edit={
             FIRST: "self.add_norm1(gathered, x)",
             SECOND: "self.add_norm2(self.feed_forward(h), h)",
@@ -253,6 +253,14 @@ MISTAKES += [
         edit={
             NORM1: "self.add_norm1 = AddNorm(d_model)",
             NORM2: "self.add_norm2 = AddNorm(d_model)",
+        },
+    ),
+    wrong(
+        "extra_dropout",
+        "The layer drops values outside its add-and-norms too. They already apply the dropout.",
+        edit={
+            NORM1: f"{NORM1}\n        self.drop = nn.Dropout(dropout)",
+            "self.feed_forward(h)": "self.drop(self.feed_forward(h))",
         },
     ),
     wrong(
@@ -274,6 +282,15 @@ STYLES += [
         edit={
             ATTEND: "self.self_attention(x, x, x.new_ones(x.shape[1], x.shape[1]).bool() "
             "if mask is None else mask.expand(-1, x.shape[1], -1))"
+        },
+    ),
+    right(
+        "drops_before_the_add_norms",
+        edit={
+            NORM1: "self.add_norm1, self.drop = AddNorm(d_model), nn.Dropout(dropout)",
+            NORM2: "self.add_norm2 = AddNorm(d_model)",
+            FIRST: "self.add_norm1(x, self.drop(gathered))",
+            SECOND: "self.add_norm2(h, self.drop(self.feed_forward(h)))",
         },
     ),
     right(
@@ -337,6 +354,12 @@ MISTAKES += [
         "no_positions",
         "The positions are never added, so the model can't tell cat from act.",
         edit={f"x + {WAVES}": "x"},
+    ),
+    wrong(
+        "table_of_fixed_length",
+        "Very long sequences fail. Is the table of positions made for a fixed length?",
+        edit={WAVES: "sinusoidal_positions(5000, d_model, x.dtype, x.device)[:n]"},
+        any_error=True,
     ),
     wrong(
         "no_target_positions",
@@ -457,8 +480,8 @@ MISTAKES += [
     ),
     wrong(
         "embeddings_dropped",
-        "You apply dropout to the embeddings, as the paper does. Here it belongs to the layers "
-        "alone.",
+        "In training, the wrong things are dropped. Do the layers of both stacks get the rate, "
+        "and nothing else, not even the embeddings?",
         edit={
             KEEP_PAD: "self.pad_id, self.drop = pad_id, nn.Dropout(dropout)",
             SOURCE_IN: f"self.drop({SOURCE_IN})",
@@ -578,7 +601,7 @@ MISTAKES += [
     ),
     wrong(
         "log_of_softmax",
-        "A very unlikely label has a probability that rounds to 0, and your loss becomes infinite. "
+        "With large logits an exponential overflows or rounds to 0, and your loss isn't finite. "
         "How did lesson 2 avoid taking the log of a softmax?",
         edit={"F.cross_entropy(logits.": "F.nll_loss(logits.softmax(-1).log()."},
     ),

@@ -38,6 +38,30 @@ def forward(model: Any, source: Tensor, target: Tensor, pad_id: int = 0) -> Any:
     return _real_rows(model(source=source, target=target), target == pad_id)
 
 
+def shapes_at_length(model: Any, source: Tensor, target: Tensor, n: int) -> list[str]:
+    """The logits' shapes for n source tokens, and for n target tokens.
+
+    The layers hand their input on, since attention over thousands of tokens would be slow.
+    """
+
+    def hand_on(x: Tensor, memory: Tensor, *_: Any, **__: Any) -> tuple[Tensor, Tensor]:
+        return x, x.new_zeros(len(x), 1, x.shape[1], memory.shape[1])
+
+    for layer in model.encoder_layers:
+        layer.forward = lambda x, *_, **__: x
+    for layer in model.decoder_layers:
+        layer.forward = hand_on
+    pairs = (source.repeat(1, n), target), (source, target.repeat(1, n))
+    return [str(tuple(model(*pair)[0].shape)) for pair in pairs]
+
+
+def add_norms_in_eval(layer: Any, x: Tensor) -> Any:
+    """The output once the add-and-norms stop dropping. If they never did, the whole layer stops."""
+    norms = layer.add_norm1, layer.add_norm2
+    dropping = [not torch.allclose(norm(x, x * x), norm.eval()(x, x * x)) for norm in norms]
+    return layer(x) if any(dropping) else layer.eval()(x)
+
+
 def _real_rows(result: Any, padded: Tensor) -> Any:
     if not _is_pair(result):
         return result
@@ -93,9 +117,11 @@ def toy_loss(
         return table[tokens] * gain[:, None, None]
 
     model = ToyModel(score, table, pad_id).train(training)
-    if by_name:
-        return loss(model=model, source=source, target=target, pad_id=pad_id)
-    return loss(model, source, target, pad_id)
+    given = {"model": model, "source": source, "target": target, "pad_id": pad_id}
+    result = loss(**given) if by_name else loss(*given.values())
+    if model.training != training:
+        raise ValueError("the model was not left in the mode that it was in")
+    return result
 
 
 def toy_decode(
@@ -132,4 +158,6 @@ def toy_decode(
     tokens = decoder(**dict(zip(names, given, strict=True))) if by_name else decoder(*given)
     if not torch.equal(source, before):
         raise ValueError("source was changed in place")
+    if model.training:
+        raise ValueError("the model was not left in eval mode")
     return model.rows_encoded / rows if count_encodings else tokens

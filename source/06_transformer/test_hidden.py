@@ -86,6 +86,13 @@ def test_layer_dropout(student, mode):
     layer.options(train=mode == "train", grad=False).check(x, mask)
 
 
+@exercise("EncoderLayer")
+def test_layer_no_other_dropout(student):
+    """only the add-and-norms drop anything"""
+    layer, x, _ = encoder_case(student, dropout=NEARLY_ALL)
+    layer.options(through=probe("add_norms_in_eval"), train=True, grad=False).check(x)
+
+
 def sentences(student, batch, n, vocab, pad_id=0):
     """Ids with padding in the middle of the first row and at the end of the last."""
     tokens = (student.draw.integers(1, vocab, batch, n) + pad_id) % vocab
@@ -152,6 +159,15 @@ def test_lengths(student):
     """one very long source, and a target of one token"""
     model = student.Transformer(7, 9, 6, 1, 5, 1).options(grad=False)
     model.check(student.draw.integers(1, 7, 1, 300), student.draw.integers(1, 9, 1, 1))
+
+
+@exercise("Transformer")
+def test_no_length_limit(student):
+    """thousands of tokens, on either side"""
+    model = student.Transformer(7, 3, 4, 1, 5, 1).options(grad=False)
+    source, target = student.draw.integers(1, 7, 1, 1), student.draw.integers(1, 3, 1, 1)
+    model.check(source, target)
+    model.options(through=probe("shapes_at_length")).check(source, target, 5100)
 
 
 def loss_case(student, lengths, vocab=11, pad_id=0, **table):

@@ -74,6 +74,13 @@ def test_encoder_dropout(student, mode, effect):
     layer.options(train=mode == "train", grad=False).check(student.draw.tensor(1, 2, 4))
 
 
+@exercise("EncoderLayer")
+def test_encoder_no_other_dropout(student):
+    """with its two add-and-norms switched to eval mode, the layer drops nothing"""
+    layer = student.EncoderLayer(4, 1, 3, dropout=NEARLY_ALL).options(train=True, grad=False)
+    layer.options(through=probe("add_norms_in_eval")).check(student.draw.tensor(1, 2, 4))
+
+
 @exercise("Transformer")
 def test_model_encode(student):
     """encode returns (memory, memory_mask), with one layer and no padding"""
@@ -152,6 +159,13 @@ def test_model_long(student):
     model.check(student.draw.integers(1, 6, 1, 300), ids([[1]]))
 
 
+@exercise("Transformer")
+def test_model_no_limit(student):
+    """the logits' shape for a source of 5100 tokens, and for a target as long"""
+    model = student.Transformer(6, 5, 4, 1, 3, 1).options(through=probe("shapes_at_length"))
+    model.options(grad=False).check(ids([[3]]), ids([[1]]), 5100)
+
+
 def toy_loss(student, **options):
     return student.teacher_forced_loss.options(through=probe("toy_loss"), **options)
 
@@ -223,7 +237,7 @@ def test_decode_limit(student, max_length):
 def test_decode_ids(student):
     """other special ids, with 0, 1 and 2 as ordinary tokens"""
     script = ids([[2, 0, 1, 3, 2], [1, 3, 0, 0, 1]])
-    toy_decode(student).check(script, start_id=5, end_id=3, pad_id=4, max_length=5, by_name=True)
+    toy_decode(student).check(script, start_id=5, end_id=3, pad_id=7, max_length=5, by_name=True)
 
 
 @exercise("greedy_decode")
