@@ -60,9 +60,9 @@ State = tuple[torch.Tensor, torch.Tensor]
 # The second sentence must end in the state 8, just as if it had been read alone. Notice too how
 # little of the first sentence's opening 8 survives: a quarter, after only two more steps.
 #
-# ### Exercise: `LSTMEncoder`
+# ### Exercise 1: `LSTMEncoder`
 #
-# *20 minutes, difficulty 3 of 3*
+# *20 minutes, hard.*
 
 
 # %% tags=["answer"]
@@ -155,9 +155,9 @@ if ready("LSTMEncoder"):
 #
 # The context is $0.12 \cdot (-1) + 0.88 \cdot 2 = 1.64$.
 #
-# ### Exercise: `AdditiveAttention`
+# ### Exercise 2: `AdditiveAttention`
 #
-# *15 minutes, difficulty 2 of 3*
+# *15 minutes, medium.*
 
 
 # %% tags=["answer"]
@@ -232,9 +232,9 @@ if ready("AdditiveAttention"):
 # $(1, 0)$ and $(0, 1)$ score 2 and 1. Their weights are 0.73 and 0.27, and the context is
 # $(0.73, 0.27)$.
 #
-# ### Exercise: `MultiplicativeAttention`
+# ### Exercise 3: `MultiplicativeAttention`
 #
-# *10 minutes, difficulty 1 of 3*
+# *10 minutes, easy.*
 
 
 # %% tags=["answer"]
@@ -309,9 +309,9 @@ if ready("MultiplicativeAttention"):
 # $(1, 0, 0.73, 0.27)$. If a row of $W_\text{combine}$ is $(1, 1, 0, -1)$ and its bias is 0, that
 # feature of $\tilde h$ is $\tanh(1 - 0.27) = 0.62$.
 #
-# ### Exercise: `DecoderStep`
+# ### Exercise 4: `DecoderStep`
 #
-# *15 minutes, difficulty 2 of 3*
+# *15 minutes, medium.*
 
 
 # %% tags=["answer"]

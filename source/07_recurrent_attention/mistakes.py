@@ -332,8 +332,8 @@ for name in (A, M):
     wrong(
         name,
         "weights_detached",
-        "No gradient reaches the scores, so the model could never learn where to look. Do you "
-        "detach the weights?",
+        "No gradient reaches the query, so the decoder could never learn where to look. Do you "
+        "detach the weights, or something that they are made from?",
         {"context = ": f"weights = weights.detach(){NEXT}context = "},
     )
     right(name, "matmul_context", {CONTEXT: "torch.bmm(weights[:, None], keys)[:, 0]"})

@@ -249,6 +249,6 @@ def test_step_unknown_score(student):
     """a known score is accepted, and an unknown one is refused"""
     step, *arguments = step_case(student, "multiplicative")
     step.options(grad=False).check(*arguments)
-    for score in ("general", "add"):
+    for score in ("general", "add", "Additive", ""):
         refused = step.options(through=probe("refuses_score"))(score)
         assert refused is True, "Building the step with an unknown score should raise ValueError."

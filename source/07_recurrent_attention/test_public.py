@@ -28,9 +28,10 @@ def test_encoder_padding(student):
 
 @exercise("LSTMEncoder")
 def test_encoder_any_id(student):
-    """id 0 is a real token, and the padding has other ids"""
+    """id 0 is a real token, with a mask or without, and the padding has other ids"""
     tokens, mask = torch.tensor([[0, 3, 0], [2, 0, 4]]), torch.tensor([[T, T, T], [T, T, F]])
     student.LSTMEncoder(6, 5, 4).check(tokens, mask)
+    student.LSTMEncoder(6, 5, 4).options(grad=False).check(tokens)
 
 
 @exercise("LSTMEncoder")
@@ -212,4 +213,5 @@ def test_step_given_state(student):
 def test_step_unknown_score(student):
     """an unknown score is refused"""
     refuses = student.DecoderStep(6, 4, 3).options(through=probe("refuses_score"))
-    assert refuses("dot") is True, "DecoderStep(5, 2, 3, 'dot') should raise ValueError."
+    for score in ("dot", "add", "Additive"):
+        assert refuses(score) is True, f"DecoderStep(5, 2, 3, {score!r}) should raise ValueError."

@@ -1,5 +1,5 @@
 # %% [markdown]
-# # 9. Efficient attention
+# # Lesson 9: Efficient attention
 #
 # Your attention is correct, but give it a book and it runs out of memory. Every query scores every
 # key, so twice the length means four times the scores. In this lesson you compute the *same* result
@@ -56,9 +56,9 @@ for n in (1_024, 8_192, 131_072):
 #
 # All at once, it is $e^{-2} + e^{-1} + e^0 + e^{-3} = 1.553$ too.
 #
-# ### Exercise: `online_softmax`
+# ### Exercise 1: `online_softmax`
 #
-# *About 10 minutes. Difficulty: easy.*
+# *10 minutes, easy.*
 
 
 # %% tags=["answer"]
@@ -117,9 +117,9 @@ if ready("online_softmax"):
 # well. For queries 4 and 5 against keys 2 and 3 everything is visible, and against keys 6 and 7
 # nothing is.
 #
-# ### Exercise: `tiled_attention`
+# ### Exercise 2: `tiled_attention`
 #
-# *About 30 minutes. Difficulty: hard. Get it right without the mask first.*
+# *30 minutes, hard. Get it right without the mask first.*
 
 
 # %% tags=["answer"]
@@ -252,9 +252,9 @@ if ready("tiled_attention"):
 # 3. Through the scores: $\bar k = (-2, 2)$, and $\bar q = -1 + 1 = 0$. That makes sense: while the
 #    keys are equal, no query can prefer one.
 #
-# ### Exercise: `attention_backward`
+# ### Exercise 3: `attention_backward`
 #
-# *About 20 minutes. Difficulty: hard.*
+# *20 minutes, hard.*
 
 
 # %% tags=["answer"]
@@ -327,9 +327,9 @@ if ready("tiled_attention", "attention_backward"):
 # radian, to $(0.54, 0.84)$. Pair 1 is $(0, 2)$ and turns by $100^{-1/2} = 0.1$, to $(-0.20, 1.99)$.
 # The result is $(0.54, 0.84, -0.20, 1.99)$.
 #
-# ### Exercise: `apply_rotary`
+# ### Exercise 4: `apply_rotary`
 #
-# *About 15 minutes. Difficulty: medium.*
+# *15 minutes, medium.*
 
 
 # %% tags=["answer"]
@@ -384,9 +384,9 @@ if ready("apply_rotary"):
 # **By hand**, with 6 query heads and 2 key-value heads: $g = 3$. Heads 0, 1 and 2 read key-value
 # head 0, and heads 3, 4 and 5 read head 1. The cache is a third of the size.
 #
-# ### Exercise: `grouped_query_attention`
+# ### Exercise 5: `grouped_query_attention`
 #
-# *About 10 minutes. Difficulty: easy.*
+# *10 minutes, easy.*
 
 
 # %% tags=["answer"]

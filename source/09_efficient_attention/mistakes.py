@@ -111,8 +111,8 @@ TILED_ATTENTION = {
         {"if causal else n_k": "if causal else min(n_q, n_k)"},
     ),
     "max_starts_at_zero": (
-        "The running maximum starts at a finite number, so when all the scores are far below it "
-        "every term underflows. What is smaller than any score?",
+        "Scores far from 0 make your terms overflow or all vanish. Does the running maximum start "
+        "below every possible score, and do you subtract it before each exp?",
         {START: "q.new_zeros(queries.shape[:-1])"},
     ),
     "causal_ignored": (
@@ -161,7 +161,7 @@ TILED_ATTENTION = {
         },
     ),
     "whole_mask": (
-        "The scores are tiled, but the causal mask is built for the whole sequence, and that is an "
+        "Only the causal case holds too much. Is the mask built for the whole sequence? That is an "
         "n × n matrix too.",
         {VISIBLE: "causal_mask(n_q, device=q.device)[i : i + tile_size, j : j + tile_size]"},
     ),

@@ -195,9 +195,8 @@ def test_rotary_base(student):
 @exercise("apply_rotary")
 def test_rotary_distant(student):
     """zero, negative, repeated and very large positions, in float64"""
-    where = (
-        positions(student, 1, 999) * torch.tensor([0, -1, 3, 3, 1]) + torch.eye(5)[4].long() * 10**6
-    )
+    where = positions(student, 1, 999) * torch.tensor([0, -1, 3, 3, 2])
+    where[-1] += 2**24 + 1  # float32 holds no odd number of this size
     student.apply_rotary.check(student.draw.tensor(2, 5, 14, dtype=DOUBLE), where)
 
 
@@ -232,11 +231,11 @@ def test_grouped_counts(student, n_heads, n_kv_heads):
 
 @exercise("grouped_query_attention")
 def test_grouped_ends(student):
-    """one key-value head for all, and one for each, with a single query"""
+    """one key-value head for all, and one for each, with a single query, masked or not"""
     for n_kv_heads in (1, 5):
-        student.grouped_query_attention.check(
-            *grouped_inputs(student, 1, 5, n_kv_heads, 1, 6, 4, 1)
-        )
+        inputs = grouped_inputs(student, 1, 5, n_kv_heads, 1, 6, 4, 1)
+        student.grouped_query_attention.check(*inputs)
+        student.grouped_query_attention.check(*inputs, student.draw.mask(1, 1, 1, 6))
 
 
 @exercise("grouped_query_attention")

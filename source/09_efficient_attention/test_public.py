@@ -20,10 +20,11 @@ def qkv(student, lead, n_q, n_k, d_k, d_v, dtype=torch.float32):
 
 
 def far_scores():
-    """Three queries whose scores are near +1000, near -1000 and far below any finite fill."""
+    """Scores near +1000 and -1000, far below any finite fill, and in tiles that lie far apart."""
     return (
         doubles([[1.0], [-1.0], [0.5]], [[1001.0], [1000.0], [1002.0]], [[1.0], [2.0], [4.0]]),
         doubles([[1e6], [1e6], [1e6]], [[-3e6], [-2e6], [-1e6]], [[1.0], [2.0], [4.0]]),
+        doubles([[1.0], [1.0], [1.0]], [[2.0], [1.0], [-2000.0]], [[1.0], [2.0], [4.0]]),
     )
 
 
@@ -54,8 +55,8 @@ def test_online_batch(student):
 @exercise("online_softmax")
 def test_online_extremes(student):
     """very large and very small scores"""
-    scores = [[1001.0, 1000.0], [-1000.0, -1001.0], [2000.0, 5.0]]
-    state = [1000.0, -1002.0, -2000.0], [1.5, 2.0, 3.0]
+    scores = [[1001.0, 1000.0], [-1000.0, -1001.0], [2000.0, 5.0], [-2e12, -1e12]]
+    state = [1000.0, -1002.0, -2000.0, -3e12], [1.5, 2.0, 3.0, 1.0]
     student.online_softmax.options(grad=False).check(*doubles(*state, scores))
 
 
@@ -175,9 +176,9 @@ def test_rotary_heads(student):
 
 @exercise("apply_rotary")
 def test_rotary_far(student):
-    """positions that are far away and out of order, in float64"""
+    """positions that are far away and out of order, and a fractional base, in float64"""
     x = student.draw.tensor(3, 6, dtype=DOUBLE)
-    student.apply_rotary.check(x, torch.tensor([70001, -3, 9000]))
+    student.apply_rotary.check(x, torch.tensor([2**24 + 1, -3, 9000]), base=500.5)
 
 
 @exercise("apply_rotary")
@@ -221,6 +222,14 @@ def test_grouped_own_masks(student):
 
 
 @exercise("grouped_query_attention")
+def test_grouped_one_query(student):
+    """a single query, as in decoding, with a padding mask for each item"""
+    q, k, v = heads(student, 2, 4, 2)
+    student.grouped_query_attention.check(q[:, :, :1], k, v, student.draw.mask(2, 1, 1, 3))
+
+
+@exercise("grouped_query_attention")
 def test_grouped_uneven(student):
-    """5 query heads and 2 key-value heads raise ValueError"""
-    student.grouped_query_attention.raises(ValueError, *heads(student, 1, 5, 2))
+    """5 query heads with 2 key-value heads raise ValueError, and so do 2 with 4"""
+    for counts in ((5, 2), (2, 4)):
+        student.grouped_query_attention.raises(ValueError, *heads(student, 1, *counts))
