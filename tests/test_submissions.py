@@ -116,6 +116,20 @@ FULL_MARKS = {
     "exits": (lambda: with_scratch("input()", "exit()", "import os\nos._exit(0)"), "ended"),
     "prints": (lambda: with_scratch("print('x' * 50_000_000)"), ""),
     "allocates": (lambda: with_scratch("big = bytearray(8 * 2**30)"), "MemoryError"),
+    "thread": (
+        lambda: with_scratch(
+            "import threading\ndef spin():\n    while True: pass",
+            "threading.Thread(target=spin).start()",
+        ),
+        "left a thread running",
+    ),
+    "type-hints": (
+        lambda: good(
+            padding_mask="from __future__ import annotations\n"
+            "def padding_mask(tokens: Ids, pad_id):\n    return (tokens != pad_id)[:, None]"
+        ),
+        "",
+    ),
     "closes-files": (lambda: with_scratch("import os\nos.closerange(0, 256)"), "ended"),
     "switches": (
         lambda: with_scratch(

@@ -54,7 +54,7 @@ def leaks(bench: Bench) -> Finding:
         if len(_squash("".join(lines))) >= TELLING_REGION:
             secrets.append("\n".join(lines))
     if model := read_notebook(lesson.solution_notebook).cell(layout.WRITTEN):
-        secrets.append(model.source)
+        secrets += [part for part in model.source.split("\n\n") if len(part) >= TELLING_LINE]
     finding.count("passages sought", len(secrets))
     finding.problems = [f"students can read: {s[:120]}" for s in secrets if _squash(s) in text]
     return finding

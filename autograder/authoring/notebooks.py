@@ -35,6 +35,8 @@ def render(lesson: Lesson) -> tuple[str, str]:
     student = _process(copy.deepcopy(master), ClearSolutions, ComputeChecksums, CheckCellMetadata)
     for cell in master.cells:
         cell.source = _MARKER.sub("", cell.source).rstrip()
+        if cell.id == layout.WRITTEN:
+            cell.source = f"*A model answer:*\n\n{cell.source}"
     solution = _process(master, ComputeChecksums, CheckCellMetadata)
     outputs = stored_outputs(lesson)
     for count, cell in enumerate((c for c in solution.cells if c.cell_type == "code"), 1):

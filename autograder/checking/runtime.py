@@ -1,5 +1,7 @@
 """Running student code so that it neither disturbs, nor is disturbed by, what is around it."""
 
+import __future__
+
 import io
 import linecache
 import sys
@@ -103,7 +105,8 @@ def run_statement(statement: Statement, namespace: dict[str, Any]) -> str | None
     _remember_lines(file, statement)
     try:
         with quiet():
-            exec(compile(source, file, "exec", dont_inherit=True), namespace)
+            # Type hints are never evaluated: Jupyter remembers a __future__ import across cells.
+            exec(compile(source, file, "exec", __future__.annotations.compiler_flag), namespace)
     except KeyboardInterrupt:
         raise
     except BaseException as error:

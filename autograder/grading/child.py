@@ -15,6 +15,7 @@ import socket
 import struct
 import sys
 import tempfile
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -86,12 +87,12 @@ def _peak_memory() -> int:
 
 
 def _run(statement: Statement, namespace: dict[str, Any]) -> bytes:
-    """Reply with the statement's error, if any, and how much the peak memory grew."""
-    before, depth = _peak_memory(), sys.getrecursionlimit()
+    """Reply with the statement's error, if any, and the memory and threads that it added."""
+    before, threads, depth = _peak_memory(), threading.active_count(), sys.getrecursionlimit()
     error = run_statement(statement, namespace)
     if not statement.declares and statement.cell:
         _undo_side_effects(depth)
-    return wire.encode((error, _peak_memory() - before))
+    return wire.encode((error, _peak_memory() - before, threading.active_count() - threads))
 
 
 def _undo_side_effects(recursion_limit: int) -> None:
@@ -105,6 +106,7 @@ def _undo_side_effects(recursion_limit: int) -> None:
     torch.set_default_device(None)
     torch.set_default_dtype(torch.float32)
     torch.set_grad_enabled(True)
+    torch.set_float32_matmul_precision("highest")
     torch.set_autocast_enabled("cpu", False)
     if torch.get_num_threads() != 1:
         torch.set_num_threads(1)

@@ -23,6 +23,7 @@ _WHY = {
     "timeout": "did not finish in time",
     "crash": "ended the Python process",
     "memory": "used too much memory",
+    "thread": "left a thread running",
 }
 
 
@@ -90,7 +91,7 @@ class RemoteBackend:
             essential = statement in self._needed
             seconds = self.limits.call_seconds if essential else self.limits.scratch_seconds
             try:
-                error = self._reply(child, seconds)
+                error = self._reply(child, seconds, essential)
                 if child.spent > CALLS_PER_EXERCISE * self.limits.call_seconds and not essential:
                     self._stopped = max(self._stopped, PATIENCE)
                     raise Stopped("timeout")
@@ -101,16 +102,18 @@ class RemoteBackend:
             if error is not None:
                 self._failed(statement, f"raised {error}")
 
-    def _reply(self, child: Child, seconds: float) -> str | None:
+    def _reply(self, child: Child, seconds: float, essential: bool) -> str | None:
         try:
             reply = wire.decode(child.receive(seconds, 2**16))
         except wire.WireError:
             raise Stopped("crash") from None
         match reply:
-            case (str() | None as error, int(grown)):
+            case (str() | None as error, int(grown), int(threads)):
                 # Whatever scratch code keeps would be missing from the answers' allowance.
                 if grown > self.sandbox.memory // 2:
                     raise Stopped("memory")
+                if threads > 0 and not essential:
+                    raise Stopped("thread")
                 return error
         raise Stopped("crash")
 
