@@ -1,5 +1,7 @@
 """Wrong answers with their diagnoses, and right answers in other styles."""
 
+from dataclasses import replace
+
 from autograder.authoring.catalogue import Equivalent, Mistake, Style
 
 GUARD = 'if len(a) != len(b):\n        raise ValueError("a and b must have the same length")'
@@ -247,6 +249,12 @@ MISTAKES = [
     ),
     Mistake(
         "scaled_scores",
+        "power_without_brackets",
+        "You divide by d_k and then by 2. Mind that a power is taken before a division.",
+        edit={"math.sqrt(d_k)": "d_k**1/2"},
+    ),
+    Mistake(
+        "scaled_scores",
         "floor_division",
         "The scores are rounded down to whole numbers. Which of Python's two divisions do you use?",
         edit={"/ math": "// math"},
@@ -400,4 +408,25 @@ STYLES = [
 EQUIVALENT = [
     Equivalent("dot", "for i in range(len(b)):", "The lengths are equal by then."),
     Equivalent("scaled_scores", "d_k = keys.shape[-1]", "Queries and keys share d_k."),
+]
+
+# The same mistakes, spelled so that they behave differently on some check.
+SPELLINGS = {
+    "attention_scores/transposes_all_axes": [
+        {SCORES: "np.dot(queries, keys.T)"},
+        {SCORES: "(keys @ queries.T).T"},
+    ],
+    "attention_scores/reshape_for_transpose": [
+        {SWAP: "keys.reshape(keys.shape[::-1])"},
+        {SWAP: "keys.reshape(keys.shape[-1], -1)"},
+    ],
+    "scaled_scores/root_of_n_k": [{D_K: "keys.shape[-2]", "math.sqrt": "np.sqrt"}],
+    "scaled_scores/root_of_n_q": [{D_K: "queries.shape[-2]", "math.sqrt": "np.sqrt"}],
+    "scaled_scores/root_of_len": [{D_K: "len(keys)", "math.sqrt": "np.sqrt"}],
+    "scaled_scores/divides_by_d_k": [{"math.sqrt(d_k)": "np.sqrt(d_k) / np.sqrt(d_k)"}],
+}
+MISTAKES += [
+    replace(mistake, id=f"{mistake.id}_{number}", edit=edit, any_error=False)
+    for mistake in MISTAKES
+    for number, edit in enumerate(SPELLINGS.get(str(mistake), ()), 2)
 ]

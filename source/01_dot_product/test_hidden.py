@@ -53,6 +53,8 @@ def check_awkward(draw, handle, inputs, names):
     handle.check(**dict(zip(names, (left * 1e-9, right * 1e9), strict=True)))
     right[2] = 0
     handle.check(left * 1e9, right * 1e-9)
+    # Beyond float32's range, so that a detour through it shows. Positive terms can't cancel.
+    handle.check(np.abs(left) * 1e60 + 1, np.abs(right) + 1)
 
 
 @exercise("dot")
@@ -66,8 +68,8 @@ def test_dot_sign(student, sign):
 
 @exercise("dot")
 def test_dot_lengths(student):
-    """vectors of length 1, 2 and over a hundred"""
-    for length in (1, 2, student.draw.sizes(1, 101, 140)[0]):
+    """vectors of length 1, 2 and over a thousand"""
+    for length in (1, 2, student.draw.sizes(1, 1030, 1100)[0]):
         student.dot.check(*student.draw.array(2, length))
 
 
@@ -86,6 +88,8 @@ def test_dot_extremes(student):
     student.dot.check(a * 1e-9, b * 1e9)
     student.dot.check(a, a.copy())
     student.dot.check(np.zeros(6), b)
+    tiny = student.dot.check(a * 1e-20, a)
+    assert np.isclose(tiny * 1e20, a @ a, rtol=1e-5), "A very small result is rounded or dropped."
 
 
 @exercise("dot")

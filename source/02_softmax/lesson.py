@@ -335,7 +335,7 @@ if ready("attention"):
 # - It depends only on differences, so a shift removes overflow at no cost.
 # - For log-probabilities, take the logarithm on paper first.
 # - Large scores saturate softmax and its gradient vanishes. Dividing by $\sqrt{d_k}$ prevents that.
-# - Attention scores the keys, takes a softmax over them, and mixes the values.
+# - Attention compares a query with every key, takes a softmax, and mixes the values.
 #
 # So far every query sees every word. In lesson 3 you move to PyTorch, and hide the words that a
 # query must not see. Save this notebook before you go.

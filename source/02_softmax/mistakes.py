@@ -1,5 +1,7 @@
 """Wrong answers with their diagnoses, and right answers in other styles."""
 
+from dataclasses import replace
+
 from autograder.authoring.catalogue import Mistake, Style
 
 MAX = "x.max(axis=axis, keepdims=True)"
@@ -51,6 +53,15 @@ def shared_mistakes(name: str) -> list[Mistake]:
         "axis_ignored": (
             AXIS_IGNORED,
             {MAX: "x.max(-1, keepdims=True)", SUM: "sum(-1, keepdims=True)"},
+        ),
+        "sum_along_last_axis": (
+            "The maximum follows the axis argument, but the totals don't. Are they taken along "
+            "that axis, and lined up with it again?",
+            {SUM: "sum(-1, keepdims=True)"},
+        ),
+        "always_axis_1": (
+            "You always work along axis 1. Does every reduction use the axis argument?",
+            {MAX: "x.max(1, keepdims=True)", SUM: "sum(1, keepdims=True)"},
         ),
         "max_along_last_axis": (
             "The sum follows the axis argument, but the maximum is always taken along the last "
@@ -123,8 +134,8 @@ MISTAKES = [
     Mistake(
         "log_softmax",
         "epsilon_in_log",
-        "Very unlikely entries all stop at one floor, as when a small number is added before the "
-        "logarithm. Can you get their true value without computing the probabilities?",
+        "Very unlikely entries all stop at one floor, as when a probability of 0 is patched up "
+        "around the logarithm. Can you get their true value without computing the probabilities?",
         edit={f"shifted - {LOG_TOTAL}": "np.log(softmax(x, axis) + 1e-12)"},
     ),
     Mistake(
@@ -152,6 +163,13 @@ MISTAKES = [
         "You count only each score's effect on its own weight. What does raising one score do to "
         "the other weights in its slice?",
         edit={RESULT: "grad_output * probs * (1 - probs)"},
+    ),
+    Mistake(
+        "softmax_backward",
+        "diagonal_without_gradient",
+        "This is each weight's response to its own score, and no more. Where do grad_output and "
+        "the other weights of the slice come in?",
+        edit={RESULT: "probs * (1 - probs)"},
     ),
     Mistake(
         "softmax_backward",
@@ -264,6 +282,26 @@ MISTAKES = [
     ),
     Mistake(
         "attention",
+        "softmax_over_axis_0",
+        "The softmax runs along the first axis. Which axis of the scores counts the keys?",
+        edit={WEIGHTS: f"softmax({SCALED}, axis=0)"},
+    ),
+    Mistake(
+        "attention",
+        "transposes_all_axes",
+        "This works on matrices, but not on a batch. Do you use .T, which reverses every axis? "
+        "Your scaled_scores handles batches already.",
+        edit={SCALED: "queries @ keys.T / math.sqrt(keys.shape[-1])"},
+    ),
+    Mistake(
+        "attention",
+        "reshape_for_transpose",
+        "The keys are reshaped, which mixes up different keys. Your scaled_scores exchanges "
+        "their axes already.",
+        edit={SCALED: "scaled_scores(queries, keys.reshape(keys.mT.shape).mT)"},
+    ),
+    Mistake(
+        "attention",
         "no_softmax",
         "Your weights are the scores themselves. What turns scores into a distribution?",
         edit={WEIGHTS: SCALED},
@@ -339,6 +377,7 @@ MISTAKES = [
     ),
 ]
 
+LOG_RESULT = f"shifted - {LOG_TOTAL}"
 LOG_SUM_EXP = "np.logaddexp.reduce(x, axis=axis, keepdims=True)"
 STYLES = [
     Style(
@@ -437,4 +476,51 @@ STYLES = [
             return np.einsum("...qk,...kv->...qv", w, values), w
         """,
     ),
+]
+
+# Slips from the neighbouring exercises, made here.
+MISTAKES += [
+    Mistake(
+        "attention",
+        "global_max",
+        "One shift serves all the scores, so a query whose scores are far below the others "
+        "underflows. Your softmax shifts each row by its own maximum.",
+        edit={
+            WEIGHTS: f"np.exp({SCALED} - {SCALED}.max())\n    weights /= weights.sum(-1)[..., None]"
+        },
+    ),
+    Mistake(
+        "attention",
+        "no_keepdims",
+        NO_KEEPDIMS,
+        edit={WEIGHTS: f"np.exp({SCALED}) / np.exp({SCALED}).sum(-1)"},
+    ),
+]
+
+# The same mistakes, spelled so that they behave differently on some check.
+SPELLINGS = {
+    "softmax/global_sum": [{MAX: "x.max()", SUM: "sum()"}],
+    "softmax/no_max_shift": [
+        {SHIFT: f"x - np.log(np.exp(x).{SUM})", f" / exps.{SUM}": ""},
+        {SHIFT: "x", f"exps.{SUM}": f"(exps.{SUM} + 1e-12)"},
+        {SHIFT: "x", f"exps / exps.{SUM}": f"np.nan_to_num(exps / exps.{SUM})"},
+        {f"np.exp({SHIFT})": "np.vectorize(math.exp, otypes=[x.dtype])(x)"},
+    ],
+    "log_softmax/epsilon_in_log": [
+        *(
+            {LOG_RESULT: f"np.log(softmax(x, axis) + {floor})"}
+            for floor in (1e-6, 1e-7, 1e-8, 1e-9, 1e-10, 1e-15, 1e-20, 1e-30, 1e-300)
+        ),
+        {LOG_RESULT: "np.log(softmax(x, axis).clip(np.finfo(x.dtype).tiny))"},
+        {LOG_RESULT: "np.log(softmax(x, axis) + np.finfo(x.dtype).eps)"},
+        {LOG_RESULT: "np.nan_to_num(np.log(softmax(x, axis)))"},
+    ],
+    "attention/scores_times_values": [{OUTPUT: f"context_vectors({PLAIN}, values)"}],
+    "attention/no_softmax": [{WEIGHTS: PLAIN}],
+    "attention/assumes_d_v_is_d_k": [{OUTPUT: f"np.zeros_like(queries) + {OUTPUT}"}],
+}
+MISTAKES += [
+    replace(mistake, id=f"{mistake.id}_{number}", edit=edit, any_error=False)
+    for mistake in MISTAKES
+    for number, edit in enumerate(SPELLINGS.get(str(mistake), ()), 2)
 ]

@@ -57,7 +57,7 @@ def wide_range(draw):
     x = draw.array(2, 5)
     wide = x + np.array([-4e4, 0, 3e4, -900, 3e4])
     narrow = (x + np.array([-150, 0, -300, 0, -40])).astype(np.float32)
-    return [(wide, -1), (wide.T, 0), (narrow, -1), (x * 1e200, -1)]
+    return [(wide, -1), (wide.T, 0), (narrow, -1), (x * 1e200, -1), (-np.abs(x) * 1e200, -1)]
 
 
 def cases(*makers):
@@ -108,9 +108,12 @@ def test_backward(student, make, title):
 
 @exercise("softmax_backward")
 def test_backward_saturated(student):
-    """probabilities at or near 0 and 1, and large gradients"""
+    """probabilities at or near 0 and 1, and gradients that are large or zero"""
     probs = np.array([[0, 0, 1, 0], [0.5, 0, 0.25, 0.25], [1e-8, 0.5, 0, 0.5 - 1e-8]])
     student.softmax_backward.check(student.draw.array(3, 4, scale=1e5), probs)
+    incoming = student.draw.array(3, 4)
+    incoming[1, :3], incoming[2] = (0, 1e60, 0), 0
+    student.softmax_backward.check(incoming, probs)
 
 
 def attention_inputs(draw, lead, n_q, n_k, d_k, d_v, dtype=np.float64):
@@ -157,6 +160,7 @@ def test_attention_large(student):
     keys[:, 0], queries[:, 0] = 200, (300, 0, -300)
     student.attention.check(queries, keys, values)
     student.attention.check(student.draw.array(3, 4, scale=1e4), keys, values)
+    student.attention.check(student.draw.array(3, 4, scale=1e60), keys, values * 1e60)
 
 
 @exercise("attention")

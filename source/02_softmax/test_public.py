@@ -80,9 +80,9 @@ def test_backward_axis(student, shape, axis):
 
 @exercise("softmax_backward")
 def test_backward_saturated(student):
-    """probabilities of exactly 0 and 1"""
+    """probabilities of exactly 0 and 1, and a gradient of 0"""
     probs = np.array([[0.0, 1.0, 0.0], [0.5, 0.0, 0.5]])
-    student.softmax_backward.check(student.draw.array(2, 3), probs)
+    student.softmax_backward.check(np.array([[1.0, -2.0, 0.5], [0.0, 3.0, 2.0]]), probs)
 
 
 @exercise("softmax_backward")

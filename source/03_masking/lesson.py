@@ -263,7 +263,7 @@ if ready("causal_mask", "masked_softmax"):
 # \text{output} = WV$$
 #
 # By hand: with the weights $(0.73, 0.27, 0)$ from above and the values $(10, 20, 1000)$, the output
-# is $7.3 + 5.4 + 0 = 12.7$. The blocked value could have been any number.
+# is $7.3 + 5.4 + 0 = 12.7$. The blocked value could have been any finite number.
 #
 # ### Exercise 4: `masked_attention`
 #

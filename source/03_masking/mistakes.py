@@ -1,5 +1,7 @@
 """Wrong answers to lesson 3 with their diagnoses, and correct answers in other styles."""
 
+from dataclasses import replace
+
 from autograder.authoring.catalogue import Equivalent, Mistake, Style
 
 # causal_mask
@@ -40,6 +42,13 @@ MISTAKES = [
         "only_itself",
         "Each position sees only itself. It should see all the earlier positions too.",
         edit={"<=": "=="},
+    ),
+    Mistake(
+        "causal_mask",
+        "nothing_blocked",
+        "Every entry is True, so the future is not hidden. tril and masked_fill return a new "
+        "tensor: do you keep it?",
+        edit={TRIANGLE: ALL_TRUE},
     ),
     Mistake(
         "causal_mask",
@@ -221,6 +230,7 @@ def padding_mask(tokens, pad_id):
 FILL = "scores.masked_fill(~mask, -math.inf)"
 SOFTMAX = "torch.softmax(filled, dim=-1)"
 ZERO = "weights.masked_fill(~mask, 0.0)"
+LIVE = "weights * mask.any(-1, keepdim=True)"
 NORMALISED = "powers / powers.sum(-1, keepdim=True)"
 
 MISTAKES += [
@@ -269,8 +279,8 @@ MISTAKES += [
     Mistake(
         "masked_softmax",
         "renormalised",
-        "It looks as if the softmax sees the blocked scores and you rescale afterwards. "
-        "A huge blocked score rounds the other weights to 0 first, and nothing brings them back.",
+        "A huge blocked score rounds the other weights to 0, and nothing brings them back. Is it "
+        "replaced outright, before any maximum or softmax sees it?",
         edit={
             FILL: "scores",
             f"return {ZERO}": "weights = weights * mask; total = weights.sum(-1, keepdim=True); "
@@ -309,7 +319,7 @@ MISTAKES += [
         "masked_softmax",
         "finite_penalty_added",
         "It looks as if you subtract a big finite number from the blocked scores. A bigger score "
-        "outweighs it, and an empty row still gets weight. Can you replace those scores outright?",
+        "outweighs it. Can you replace those scores outright, and give an empty row zeros?",
         edit={FILL: "scores + ~mask * -1e9", ZERO: "weights"},
     ),
     Mistake(
@@ -329,8 +339,8 @@ MISTAKES += [
     Mistake(
         "masked_softmax",
         "nan_gradient",
-        "The weights are right, but an empty row's NaN comes back in the gradient. Do you add "
-        "-inf to the scores? Adding lets a gradient through, and overwriting stops it.",
+        "An empty row's weights are right, but its NaN comes back in the gradient. Adding -inf to "
+        "the scores, or multiplying by the mask, lets a gradient through. Overwriting stops it.",
         edit={FILL: "scores + torch.zeros_like(scores).masked_fill(~mask, -math.inf)"},
     ),
     Mistake(
@@ -345,6 +355,12 @@ MISTAKES += [
         "first_axis",
         "The softmax runs over the first axis. Which axis holds the keys that share a weight of 1?",
         edit={"dim=-1": "dim=0"},
+    ),
+    Mistake(
+        "masked_softmax",
+        "query_axis",
+        "The softmax runs over the queries. Which axis holds the keys that share a weight of 1?",
+        edit={"dim=-1": "dim=-2"},
     ),
     Mistake(
         "masked_softmax",
@@ -559,6 +575,26 @@ MISTAKES += [
     ),
     Mistake(
         "masked_attention",
+        "scores_set_to_zero",
+        "Blocked scores become 0, but exp(0) is 1, so those keys still get weight. "
+        "Which of your functions gets this right?",
+        edit={MASKED: "(scores * mask).softmax(-1)"},
+    ),
+    Mistake(
+        "masked_attention",
+        "axes_counted_from_the_front",
+        "This works only with exactly one leading axis. Do you count the keys' axes from the "
+        "front, where their positions change?",
+        edit={"transpose(-2, -1)": "transpose(1, 2)"},
+    ),
+    Mistake(
+        "masked_attention",
+        "float32_meets_float64",
+        "float64 inputs meet a float32 tensor. Do you cast something on the way?",
+        edit={SCORES: f"({SCORES}).float()"},
+    ),
+    Mistake(
+        "masked_attention",
         "none_not_handled",
         "This works with a mask, and fails without one. What should happen when mask is None?",
         edit={WEIGHTS: MASKED},
@@ -600,8 +636,8 @@ MISTAKES += [
     Mistake(
         "masked_attention",
         "finite_fill",
-        "You block with a finite number, which fails on empty rows and on very negative scores. "
-        "Your masked_softmax deals with both.",
+        "It looks as if you block with a finite number, and real scores can be lower than that. "
+        "Your masked_softmax deals with them, and with empty rows.",
         edit={MASKED: "scores.masked_fill(~mask, -1e9).softmax(-1)"},
     ),
     Mistake(
@@ -722,4 +758,92 @@ def masked_attention(q, k, v, mask=None):
 
 EQUIVALENT = [
     Equivalent("masked_attention", "d_k = k.shape[-1]", "Queries and keys share their last size."),
+]
+
+# Slips from the neighbouring exercises, made here.
+MISTAKES += [
+    Mistake(
+        "masked_attention",
+        "assumes_d_v_is_d_k",
+        "This works only when the values are as wide as the keys. Do you take the shape of the "
+        "output from the queries?",
+        edit={"weights @ v": "(weights @ v).view(q.shape)"},
+        any_error=True,
+    ),
+    Mistake(
+        "masked_attention",
+        "keys_scaled_in_place",
+        "Do you scale the caller's keys in place? Operators such as /= overwrite a tensor.",
+        edit={f"scores = {SCORES}": "k /= math.sqrt(d_k); scores = q @ k.transpose(-2, -1)"},
+    ),
+    Mistake(
+        "masked_attention",
+        "always_over_queries",
+        "The softmax runs over the queries. Which axis holds the keys that share a weight of 1?",
+        edit={
+            "dim=-1": "dim=-2",
+            MASKED: "masked_softmax(scores.mT, mask.expand_as(scores).mT).mT",
+        },
+    ),
+    Mistake(
+        "masked_attention",
+        "scale_on_cpu",
+        "A tensor that you make on every call, perhaps the scale, is on the CPU while the inputs "
+        "are elsewhere. Would a Python number do?",
+        edit={"math.sqrt(d_k)": "torch.tensor([d_k], dtype=q.dtype).sqrt()"},
+    ),
+]
+
+# The same mistakes, spelled so that they behave differently on some check.
+SPELLINGS = {
+    "masked_softmax/renormalised": [
+        {FILL: "scores", ZERO: "F.normalize(weights * mask, p=1, dim=-1)"},
+        {FILL: "scores + (~mask).to(scores.dtype) * -1e9", ZERO: "weights * mask"},
+    ],
+    "masked_softmax/mask_inverted": [
+        {FILL: "scores.masked_fill(mask, -math.inf)", ZERO: LIVE},
+        {FILL: "scores.masked_fill(mask, -math.inf)", ZERO: f"({LIVE}).nan_to_num()"},
+        {FILL: "scores.masked_fill(mask, -1e9)", ZERO: "weights"},
+    ],
+    "masked_softmax/mask_has_no_effect": [{FILL: "scores", ZERO: LIVE}],
+    "masked_softmax/scores_set_to_zero": [{FILL: "scores * mask", ZERO: LIVE}],
+    "masked_softmax/finite_fill": [
+        {"-math.inf": "-1e4", ZERO: LIVE},
+    ],
+    "masked_softmax/fill_too_big_for_half": [
+        {"-math.inf": "-1e9", ZERO: LIVE},
+        {FILL: "torch.where(mask, scores, -1e9)", ZERO: "weights * mask"},
+    ],
+    "masked_softmax/finite_fill_alone": [
+        {FILL: "torch.where(mask, scores, -1e9)", ZERO: "weights"},
+    ],
+    "masked_softmax/finite_penalty_added": [
+        {FILL: "scores - (~mask).to(scores.dtype) * 1e4", ZERO: "weights"},
+        {FILL: "scores + (~mask).to(scores.dtype) * -1e9", ZERO: "weights"},
+    ],
+    "masked_softmax/no_max_shift": [
+        {
+            f"weights = {SOFTMAX}": f"powers = scores.exp() * mask; weights = {NORMALISED}",
+            ZERO: ending,
+        }
+        for ending in ("weights", "weights.nan_to_num()")
+    ],
+    "masked_softmax/query_axis": [
+        {"dim=-1": "dim=-2", FILL: f"{FILL}.masked_fill(~mask.any(-1, True), 0)", ZERO: LIVE},
+        {
+            "dim=-1": "dim=-2",
+            "~mask, -math.inf": "~mask & mask.any(-1, True), -math.inf",
+            ZERO: LIVE,
+        },
+    ],
+    "masked_attention/finite_fill": [
+        {MASKED: "scores.masked_fill(~mask, -1e9).softmax(-1) * mask"},
+        {MASKED: "scores.masked_fill(~mask, -1e9).softmax(-1) * mask.any(-1, keepdim=True)"},
+    ],
+    "masked_attention/weights_detached": [{"weights @ v": "weights.detach() @ v"}],
+}
+MISTAKES += [
+    replace(mistake, id=f"{mistake.id}_{number}", edit=edit, any_error=False)
+    for mistake in MISTAKES
+    for number, edit in enumerate(SPELLINGS.get(str(mistake), ()), 2)
 ]

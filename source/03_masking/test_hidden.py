@@ -66,7 +66,7 @@ def test_padding_other_ids(student):
     """positive, negative and huge values of pad_id, with 0 as a real word"""
     for pad_id in (number(student, 9, 30), -1, -100, 2**30):
         tokens = padded(student, *student.draw.sizes(2, 3, 9), pad_id)
-        tokens[0, 0] = 0
+        tokens[0, 0], tokens[0, 1] = 0, -pad_id
         student.padding_mask.check(tokens=tokens, pad_id=pad_id)
 
 
@@ -152,9 +152,9 @@ def test_softmax_empty_rows(student):
 @exercise("masked_softmax")
 def test_softmax_far_apart(student):
     """large scores, in rows that are far apart"""
-    scores, mask = rows(student)
-    scores[:3] += torch.tensor([[2e3], [-2e3], [-5e4]])
-    student.masked_softmax.check(scores.double(), mask)
+    scores, mask = rows(student, torch.float64)
+    scores[:3] += torch.tensor([[2e3], [-2e3], [-5e6]])
+    student.masked_softmax.check(scores, mask)
 
 
 @exercise("masked_softmax")
@@ -164,7 +164,7 @@ def test_softmax_extreme(student):
     scores[0, -1], scores[1, -1] = 3e38, 200
     scores[2] = torch.linspace(-3e38, -2e38, scores.shape[1], dtype=torch.float64)
     student.masked_softmax.check(scores, mask)
-    student.masked_softmax.check(scores.double(), mask)
+    student.masked_softmax.check(scores.double() * 1e260, mask)
 
 
 @exercise("masked_softmax")
@@ -262,6 +262,8 @@ def test_attention_extreme(student):
     mask[0, 0], mask[0, -1] = True, False
     student.masked_attention.options(grad=False).check(q, k, v, mask)
     student.masked_attention.options(grad=False).check(q, k, v)
+    beyond_float32 = (tensor.double() * 1e60 for tensor in (q, k, v))
+    student.masked_attention.options(grad=False).check(*beyond_float32, mask)
 
 
 @exercise("masked_attention")

@@ -1,10 +1,16 @@
 """Wrong answers to lesson 4 with their diagnoses, and correct answers in other styles."""
 
+from dataclasses import replace
+
 from autograder.authoring.catalogue import Mistake, Style
 
 ATTEND = "masked_attention(q, k, v, mask)"
 CAUSAL = "torch.ones(q.shape[-2], k.shape[-2], dtype=torch.bool, device=q.device).tril()"
 ALSO_CAUSAL = f"masked_attention(q, k, v, {CAUSAL} if mask is None else {CAUSAL} & mask)"
+CAUSAL_BY_DEFAULT = f"masked_attention(q, k, v, {CAUSAL} if mask is None else mask)"
+ONLY_CAUSAL = f"masked_attention(q, k, v, {CAUSAL})"
+CAST = {"(q, k, v,": "(q.float(), k.float(), v.float(),"}
+FLOAT32 = "float64 inputs don't stay float64. Do you cast something on the way?"
 
 # CrossAttention
 
@@ -129,6 +135,14 @@ class CrossAttention(nn.Module):
         "Target word i can't see beyond source word i. The whole source is known from the "
         "start, so is there a future to hide?",
         edit={ATTEND: ALSO_CAUSAL},
+    ),
+    Mistake(
+        "CrossAttention",
+        "source_reshaped_with_n_tgt",
+        "This works only when the two sentences are equally long. Do you use the target's length "
+        "for the keys or values?",
+        edit={"(q, k, v,": "(q, k.view(q.shape), v,"},
+        any_error=True,
     ),
     Mistake(
         "CrossAttention",
@@ -354,7 +368,7 @@ MISTAKES += [
     Mistake(
         "merge_heads",
         "reshape_only",
-        "The shape is right, but each row mixes the features of different words. "
+        "Each row mixes the features of different words. "
         "Which axes must be neighbours before a reshape can join them?",
         edit={UNSWAP: "x"},
     ),
@@ -428,12 +442,24 @@ OWN_ATTENTION = (
     "heads = weights @ v"
 )
 
+
+def split_by(method: str) -> dict[str, str]:
+    """An edit that calls a tensor's method in place of split_heads; {} is the sequence's name."""
+    return {
+        f"split_heads(self.w_{name}({source}), self.n_heads)": (
+            f"self.w_{name}({source}).{method.format(source)}"
+        )
+        for name, source in [("q", "x"), ("k", "memory"), ("v", "memory")]
+    }
+
+
 MISTAKES += [
     Mistake(
         "MultiHeadAttention",
         "mask_has_no_head_axis",
         "A 3-D mask's batch axis lands on the heads, so head h gets the mask of sentence h. "
-        "Line its shape up under (batch, n_heads, n_q, n_k): which axis is missing?",
+        "Line its shape up under (batch, n_heads, n_q, n_k): is the head axis "
+        "missing, or in the wrong place?",
         edit={HEAD_AXIS: "pass"},
     ),
     Mistake(
@@ -567,11 +593,7 @@ MISTAKES += [
         "split_by_reshape",
         "One head works, but several get pieces of the wrong words, as when a reshape does the "
         "splitting alone. Do you use your split_heads?",
-        edit={
-            f"split_heads(self.w_{name}({source}), self.n_heads)": f"self.w_{name}({source})"
-            f".reshape(len(x), self.n_heads, {source}.shape[1], -1)"
-            for name, source in [("q", "x"), ("k", "memory"), ("v", "memory")]
-        },
+        edit=split_by("reshape(len(x), self.n_heads, {}.shape[1], -1)"),
     ),
     Mistake(
         "MultiHeadAttention",
@@ -579,6 +601,22 @@ MISTAKES += [
         "The weights are right, but the heads' results go back to the wrong words, as when a "
         "reshape does the merging alone. Do you use your merge_heads?",
         edit={"merge_heads(heads)": "heads.reshape(x.shape)"},
+    ),
+    Mistake(
+        "MultiHeadAttention",
+        "split_and_merged_by_reshape",
+        "One head works, but several get pieces of the wrong words. A reshape alone can neither "
+        "split nor merge heads: do you use your split_heads and merge_heads?",
+        edit=split_by("reshape(len(x), self.n_heads, {}.shape[1], -1)")
+        | {"merge_heads(heads)": "heads.reshape(x.shape)"},
+    ),
+    Mistake(
+        "MultiHeadAttention",
+        "heads_not_moved",
+        "The heads of one word attend to each other, because the head axis still comes after "
+        "the words. Do you use your split_heads and merge_heads?",
+        edit=split_by("unflatten(-1, (self.n_heads, -1))")
+        | {"merge_heads(heads)": "heads.flatten(2)"},
     ),
     Mistake(
         "MultiHeadAttention",
@@ -717,4 +755,71 @@ class MultiHeadAttention(nn.Module):
         return self.w_o(merged), weights.transpose(0, 1)
 """,
     ),
+]
+
+# Slips from the neighbouring exercises, made here.
+MISTAKES += [
+    Mistake("CrossAttention", "always_float32", FLOAT32, edit=CAST),
+    Mistake("MultiHeadAttention", "always_float32", FLOAT32, edit=CAST),
+    Mistake(
+        "CrossAttention",
+        "scaled_by_d_v",
+        "The scale comes from the size of the values. Which axis does a score sum over?",
+        edit={"(q, k, v,": "(q * math.sqrt(q.shape[-1] / v.shape[-1]), k, v,"},
+    ),
+    Mistake(
+        "CrossAttention",
+        "weights_detached",
+        "The weights that you return carry no gradient. Do you detach them?",
+        edit={f"return {ATTEND}": f"output, w = {ATTEND}; return output, w.detach()"},
+    ),
+    Mistake(
+        "MultiHeadAttention",
+        "keys_from_x",
+        "The values come from memory, but the keys from x. Whose positions should a query be "
+        "compared with?",
+        edit={"w_k(memory)": "w_k(x)"},
+    ),
+    Mistake(
+        "MultiHeadAttention",
+        "scaled_by_n_k",
+        "The scale comes from the number of keys. Which axis does a score sum over?",
+        edit={"(q, k, v,": "(q * math.sqrt(q.shape[-1] / k.shape[-2]), k, v,"},
+    ),
+    Mistake(
+        "MultiHeadAttention",
+        "masked_after_softmax",
+        "The mask is applied after the softmax, so the rows sum to less than 1. Does it reach "
+        "masked_attention?",
+        edit={
+            f"heads, weights = {ATTEND}": "weights = masked_attention(q, k, v)[1]; "
+            "weights = weights if mask is None else weights * mask; heads = weights @ v"
+        },
+    ),
+    Mistake(
+        "MultiHeadAttention",
+        "default_mask_on_cpu",
+        "A tensor that you make, probably a mask that replaces None, is on the CPU while the "
+        "inputs are elsewhere. Which device should it get?",
+        edit={
+            "v, mask)": "v, torch.ones(k.shape[-2], dtype=torch.bool) if mask is None else mask)"
+        },
+    ),
+]
+
+# The same mistakes, spelled so that they behave differently on some check.
+SPELLINGS = {
+    "CrossAttention/causal_mask_applied": [
+        {ATTEND: CAUSAL_BY_DEFAULT},
+        {ATTEND: ONLY_CAUSAL},
+        {ATTEND: ALSO_CAUSAL.replace("k.shape", "q.shape")},
+    ],
+    "split_heads/reshape_only": [{CUT: "x.view(batch, n_heads, n, -1)", SWAP: "runs"}],
+    "merge_heads/reshape_only": [{JOIN: "x.view(batch, n, -1)"}, {JOIN: "x.flatten(2)"}],
+    "MultiHeadAttention/causal_mask_applied": [{ATTEND: CAUSAL_BY_DEFAULT}, {ATTEND: ONLY_CAUSAL}],
+}
+MISTAKES += [
+    replace(mistake, id=f"{mistake.id}_{number}", edit=edit, any_error=False)
+    for mistake in MISTAKES
+    for number, edit in enumerate(SPELLINGS.get(str(mistake), ()), 2)
 ]

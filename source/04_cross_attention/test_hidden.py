@@ -66,7 +66,8 @@ def test_cross_empty_rows(student):
 def test_cross_training(student):
     """the result is the same in training mode, and after an earlier call"""
     layer, inputs, _ = cross_case(student, 3)
-    layer.options(train=True, through=probe("second_call")).check(*inputs)
+    for train in (True, False):
+        layer.options(train=train, through=probe("second_call")).check(*inputs)
 
 
 @exercise("CrossAttention")
@@ -84,6 +85,7 @@ def test_split_batch(student, dtype):
     batch, n_heads, n, d_head = student.draw.sizes(4, 2, 6)
     x = student.draw.tensor(batch, n, n_heads * d_head, dtype=dtype)
     student.split_heads.check(x=x, n_heads=n_heads)
+    student.split_heads.check(x * torch.finfo(dtype).max ** 0.5, n_heads)
 
 
 @exercise("split_heads")
@@ -121,7 +123,9 @@ def test_split_device(student):
 @pytest.mark.parametrize("dtype", [torch.float32, torch.float64])
 def test_merge_batch(student, dtype):
     """a batch in which every axis has another size, in {dtype}"""
-    student.merge_heads.check(x=student.draw.tensor(*student.draw.sizes(4, 2, 6), dtype=dtype))
+    x = student.draw.tensor(*student.draw.sizes(4, 2, 6), dtype=dtype)
+    student.merge_heads.check(x=x)
+    student.merge_heads.check(x * torch.finfo(dtype).max ** 0.5)
 
 
 @exercise("merge_heads")
@@ -164,9 +168,10 @@ def multi_case(student, dtype=torch.float32):
 
 @exercise("MultiHeadAttention")
 def test_multi_no_mask(student):
-    """several heads and no mask"""
+    """several heads and no mask, on two sequences and with one as both"""
     layer, inputs, _ = multi_case(student)
     layer.check(*inputs)
+    layer.options(through=probe("on_itself")).check(inputs[0])
 
 
 @exercise("MultiHeadAttention")
@@ -218,9 +223,11 @@ def test_multi_empty_rows(student):
 
 @exercise("MultiHeadAttention")
 def test_multi_training(student):
-    """the result is the same in training mode, and after an earlier call"""
+    """the result is the same in training mode, after an earlier call, and beside another layer"""
     layer, inputs, _ = multi_case(student)
     layer.options(train=True, through=probe("second_call")).check(*inputs)
+    for name in ("second_call", "beside_another"):
+        layer.options(grad=False, through=probe(name)).check(*inputs)
 
 
 @exercise("MultiHeadAttention")
