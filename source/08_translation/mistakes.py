@@ -70,7 +70,8 @@ MISTAKES = wrong(
     ),
     (
         "gain_not_a_parameter",
-        "PyTorch can't find weight. What makes a tensor one of a module's parameters?",
+        "PyTorch can't find weight. Does your gain have that name, and is it one of the module's "
+        "parameters or just a tensor?",
         {"nn.Parameter(torch.ones(d_model))": "torch.ones(d_model)"},
     ),
 )
