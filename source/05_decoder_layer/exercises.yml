@@ -42,7 +42,7 @@ exercises:
   DecoderLayer:
     points: 5
     needs: [FeedForward, AddNorm]
-    forbidden: [TransformerDecoderLayer, TransformerDecoder, Transformer]
+    forbidden: [TransformerDecoderLayer, TransformerDecoder]
     hints:
       - >-
         The same pattern comes three times. Run a sublayer on the current state, then give that

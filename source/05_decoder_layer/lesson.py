@@ -21,7 +21,8 @@
 # | 2 | cross-attention | the source words that matter now | add-and-norm |
 # | 3 | feed-forward network | time to work on what it has gathered | add-and-norm |
 #
-# You wrote both attentions in lesson 4. The next cell brings them in.
+# Both attentions are your `MultiHeadAttention` from lesson 4, given different inputs. The next cell
+# brings it in, with `causal_mask` from lesson 3.
 
 # %% tags=["setup"]
 import math
@@ -56,9 +57,9 @@ causal_mask, MultiHeadAttention = earlier("causal_mask", "MultiHeadAttention")
 # Until now `nn.Linear` has made your parameters for you. To make one yourself, wrap a tensor in
 # `nn.Parameter` and store it on `self`. Only then will it be trained, saved and moved to a GPU.
 #
-# ### Exercise: `LayerNorm`
+# ### Exercise 1: `LayerNorm`
 #
-# *About 15 minutes. Difficulty: medium.*
+# *15 minutes, medium.*
 
 
 # %% tags=["answer"]
@@ -108,7 +109,7 @@ if ready("LayerNorm"):
 # what it has gathered?** In a small network of two layers, which widens the vector to $d_{ff}$
 # features, sets the negative ones to zero, and narrows it again:
 #
-# $$\mathrm{FFN}(x) = W_2 \, \mathrm{ReLU}(W_1 x + b_1) + b_2 \qquad \mathrm{ReLU}(z) = \max(0, z)$$
+# $$\mathrm{FFN}(x) = \mathrm{ReLU}(x W_1 + b_1) \, W_2 + b_2 \qquad \mathrm{ReLU}(z) = \max(0, z)$$
 #
 # Every token goes through the same network, alone. The original Transformer has
 # $d_{model} = 512$ and $d_{ff} = 2048$.
@@ -117,9 +118,9 @@ if ready("LayerNorm"):
 # $(x, -x)$, and let the second add its two inputs. Then $-3 \to (-3, 3) \to (0, 3) \to 3$, and
 # $2 \to (2, -2) \to (2, 0) \to 2$. This network computes $|x|$, which no matrix can.
 #
-# ### Exercise: `FeedForward`
+# ### Exercise 2: `FeedForward`
 #
-# *About 5 minutes. Difficulty: easy.*
+# *5 minutes, easy.*
 
 
 # %% tags=["answer"]
@@ -172,15 +173,16 @@ if ready("FeedForward"):
 # Dropout keeps the model from leaning on any one feature. **In training** it sets each entry of $s$
 # to zero with probability $p$, and divides the others by $1 - p$, so that the average is unchanged.
 # **In evaluation** it does nothing. A module's `train()` and `eval()` methods switch it and all of
-# its submodules between the two modes.
+# its submodules between the two modes. `nn.Dropout(p)` is a layer that does all this: stored on
+# `self`, it follows the mode of your module.
 #
 # **By hand**, with $x = (1, -1, 3, 5)$, $s = (4, 1, 1, 2)$ and $p = 0.5$. Say that dropout hits the
 # first and the last entry. The others are doubled, so $s$ becomes $(0, 2, 2, 0)$. The sum is
 # $(1, 1, 5, 5)$, which you have normalised before: $(-1, -1, 1, 1)$.
 #
-# ### Exercise: `AddNorm`
+# ### Exercise 3: `AddNorm`
 #
-# *About 10 minutes. Difficulty: easy.*
+# *10 minutes, easy.*
 
 
 # %% tags=["answer"]
@@ -264,9 +266,9 @@ if ready("FeedForward", "AddNorm"):
 # only the source's padding, because the whole source is known from the start. Padding hides
 # columns: the `<pad>` row is computed like any other, and lesson 6 leaves it out of the loss.
 #
-# ### Exercise: `DecoderLayer`
+# ### Exercise 4: `DecoderLayer`
 #
-# *About 25 minutes. Difficulty: medium.*
+# *25 minutes, medium.*
 
 
 # %% tags=["answer"]
@@ -289,7 +291,7 @@ class DecoderLayer(nn.Module):
     Returns (output, cross_weights): (batch, n_tgt, d_model), and the cross-attention's weights,
     (batch, n_heads, n_tgt, n_src).
 
-    Don't use torch's TransformerDecoderLayer, TransformerDecoder or Transformer.
+    Don't use torch's TransformerDecoderLayer, or a TransformerDecoder built from it.
     """
 
     def __init__(self, d_model: int, n_heads: int, d_ff: int, dropout: float = 0.0) -> None:

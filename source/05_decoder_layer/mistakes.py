@@ -1,5 +1,7 @@
 """What students get wrong in lesson 5, and other ways to be right."""
 
+from dataclasses import replace
+
 from autograder.authoring.catalogue import Equivalent, Mistake, Style
 
 MISTAKES: list[Mistake] = []
@@ -374,6 +376,11 @@ THIRD = "self.add_norm3(h2, self.feed_forward(h2))"
 RESULT = "return output, cross_weights"
 
 
+def without_residuals(*numbers: int) -> dict[str, str]:
+    """An edit under which some of the add-and-norms get zeros in place of their first input."""
+    return {f"self.add_norm{n}(": f"self.add_norm{n}(0 * " for n in numbers}
+
+
 def norms(rate: str, *numbers: int) -> dict[str, str]:
     """An edit that changes the rate which some of the add-and-norms get."""
     start = "add_norm{} = AddNorm(d_model, "
@@ -389,7 +396,8 @@ wrong(
     ),
     (
         "causal_only_with_padding",
-        "The causal mask is used only when there is a target_mask. It is needed without one too.",
+        "Without a target_mask, each word can see the words after it. The causal mask is needed "
+        "on every call.",
         {SELF: "self.self_attention(x, x, None if target_mask is None else mask)"},
     ),
     (
@@ -488,6 +496,73 @@ wrong(
         "second_norm_twice",
         "add_norm2 is used after the feed-forward network too, and add_norm3 never is.",
         {"self.add_norm3(": "self.add_norm2("},
+    ),
+    *(
+        (
+            f"norm_{used}_for_{skipped}",
+            f"add_norm{used} is used twice, and add_norm{skipped} never is. Each sublayer has an "
+            "add-and-norm of its own.",
+            {f"self.add_norm{skipped}(": f"self.add_norm{used}("},
+        )
+        for used, skipped in ((1, 2), (1, 3), (2, 1), (3, 2))
+    ),
+    *(
+        (
+            f"no_residual_{n}",
+            f"The {sublayer}'s output is normalised, but its input is not added to it first.",
+            without_residuals(n),
+        )
+        for n, sublayer in enumerate(
+            ("self-attention", "cross-attention", "feed-forward network"), 1
+        )
+    ),
+    (
+        "no_residuals",
+        "Each sublayer's output replaces its input. What should be added to it before the norm?",
+        without_residuals(1, 2, 3),
+    ),
+    (
+        "second_residual_stale",
+        "The second add-and-norm adds the layer's input. What went into the cross-attention?",
+        {"add_norm2(h1,": "add_norm2(x,"},
+    ),
+    (
+        "norms_shared",
+        "Several add-and-norms are one module under different names. Each needs its own.",
+        {f"norm{n} = AddNorm(d_model, dropout)": f"norm{n} = self.add_norm1" for n in (2, 3)},
+    ),
+    (
+        "diagonal_hidden",
+        "No word may see itself in self-attention. Should the causal mask's diagonal be True?",
+        {CAUSAL: f"{CAUSAL}.tril(-1)"},
+    ),
+    (
+        "no_self_mask",
+        "Self-attention gets no mask at all, so it sees both the future and the target's padding.",
+        {SELF: "self.self_attention(x, x)"},
+    ),
+    (
+        "self_mask_on_source",
+        "Cross-attention gets the self-attention's causal mask. Which mask describes the source?",
+        {CROSS: "self.cross_attention(h1, memory, mask)"},
+    ),
+    (
+        "dropout_in_eval",
+        "Something is still dropped in evaluation mode. The add-and-norms do all the dropping: "
+        "does the layer have a dropout of its own?",
+        {
+            "self.feed_forward = ": "self.rate = dropout\n        self.feed_forward = ",
+            SECOND: "self.add_norm2(h1, F.dropout(from_source, self.rate))",
+        },
+    ),
+    (
+        "dropout_inside",
+        "There is a dropout outside the add-and-norms, on a sublayer's input or on the weights. "
+        "The add-and-norms do all the dropping.",
+        {
+            "self.feed_forward = ": f"self.drop = {MODULE}\n        self.feed_forward = ",
+            "self.feed_forward(h2)": "self.feed_forward(self.drop(h2))",
+        },
     ),
     (
         "residuals_from_input",
@@ -605,6 +680,9 @@ wrong(
 right(
     "DecoderLayer",
     own_mask={CAUSAL: "torch.ones(x.size(1), x.size(1), dtype=torch.bool).tril().to(x.device)"},
+    library_mask={
+        CAUSAL: "nn.Transformer.generate_square_subsequent_mask(x.shape[1], x.device) == 0"
+    },
     mask_product={COMBINE: "mask = mask.unsqueeze(0) * target_mask"},
     keywords={CROSS: "self.cross_attention(x=h1, memory=memory, mask=memory_mask)"},
     skips_full_masks={
@@ -646,4 +724,70 @@ class DecoderLayer(nn.Module):
         return torch.cat(outputs), torch.cat(weights)
 """,
     )
+]
+
+# Slips from the neighbouring exercises, made here.
+MISTAKES += [
+    Mistake(
+        "LayerNorm",
+        "through_float32",
+        "Numbers that float64 holds with ease overflow. Do you cast x to float32 on the way?",
+        edit={f"centred = x - {MEAN}": f"x = x.float(); centred = x - {MEAN}"},
+    ),
+    Mistake(
+        "LayerNorm",
+        "eps_after_division",
+        "eps is added after the division, where it prevents nothing. It belongs inside the root.",
+        edit={ROOT: "torch.sqrt(variance) + self.eps"},
+    ),
+    Mistake(
+        "AddNorm",
+        "train_for_training",
+        "Does dropout get a true or false value? A module's train is the method that sets the "
+        "mode, and training is the flag that holds it.",
+        edit={MODULE: "dropout", DROP: "F.dropout(sublayer_output, self.dropout, self.train)"},
+    ),
+    Mistake(
+        "DecoderLayer",
+        "causal_transposed",
+        "Each word sees itself and the later words, in place of the earlier ones. Are the rows of"
+        " your causal mask the queries?",
+        edit={CAUSAL: f"{CAUSAL}.T"},
+    ),
+    Mistake(
+        "DecoderLayer",
+        "no_first_add_norm",
+        "The self-attention's output is passed on as it is. It needs an add-and-norm too.",
+        edit={FIRST: "from_target"},
+    ),
+    Mistake(
+        "DecoderLayer",
+        "no_second_add_norm",
+        "The cross-attention's output is passed on as it is. It needs an add-and-norm too.",
+        edit={SECOND: "from_source"},
+    ),
+]
+
+# The same mistakes, spelled so that they behave differently on some check.
+SPELLINGS = {
+    "LayerNorm/eps_outside_root": [{ROOT: "(variance.sqrt() + self.eps)"}],
+    "DecoderLayer/memory_unused": [
+        {CROSS: f"self.cross_attention(h1, h1, {mask})"}
+        for mask in ("target_mask", "memory_mask", "mask")
+    ],
+    "DecoderLayer/norms_shared": [
+        {f"norm{n} = AddNorm(d_model, dropout)": f"norm{n} = self.add_norm{m}"}
+        for n, m in ((3, 1), (3, 2))
+    ],
+    "DecoderLayer/dropout_in_eval": [
+        {
+            "self.feed_forward = ": "self.rate = dropout\n        self.feed_forward = ",
+            RESULT: "return F.dropout(output, self.rate), cross_weights",
+        }
+    ],
+}
+MISTAKES += [
+    replace(mistake, id=f"{mistake.id}_{number}", edit=edit, any_error=False)
+    for mistake in MISTAKES
+    for number, edit in enumerate(SPELLINGS.get(str(mistake), ()), 2)
 ]

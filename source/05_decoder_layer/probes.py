@@ -30,6 +30,26 @@ def twice(module: nn.Module, *inputs: Tensor) -> list[Tensor]:
     return [result if torch.is_tensor(result) else result[0] for result in results]
 
 
+def twice_untracked(module: nn.Module, *inputs: Tensor) -> list[Tensor]:
+    """The same without gradients, after another of its class has been made with other settings."""
+    type(module)(3, 0.01)
+    with torch.no_grad():
+        return twice(module, *inputs)
+
+
+def beside_another(norm: nn.Module, x: Tensor) -> Tensor:
+    """The result of a norm after another of its class has been made with another eps."""
+    type(norm)(3, 5.0)
+    return norm(x)
+
+
+def add_norms_at_rest(layer: nn.Module, x: Tensor, memory: Tensor) -> Any:
+    """The result with only the add-and-norms in evaluation mode, which leaves nothing random."""
+    for number in (1, 2, 3):
+        layer.get_submodule(f"add_norm{number}").eval()
+    return layer(x, memory)
+
+
 def after_effects(add_norm: nn.Module, x: Tensor, update: Tensor) -> list[Any]:
     """Both inputs as a call leaves them, and then their gradients."""
     inputs = [tensor.clone().requires_grad_().clone() for tensor in (x, update)]

@@ -75,8 +75,9 @@ class DecoderLayer(nn.Module):
         memory_mask: Tensor | None = None,
     ) -> tuple[Tensor, Tensor]:
         (layer,) = self.unregistered
-        for dropout in (layer.dropout1, layer.dropout2, layer.dropout3):
-            dropout.p = self.rate if self.training else 0.0
+        for i in (1, 2, 3):
+            training = self.get_submodule(f"add_norm{i}").training
+            getattr(layer, f"dropout{i}").p = self.rate if training else 0.0
         batch, n = x.shape[:2]
         # In PyTorch's layer True means blocked.
         masks = {"tgt_mask": torch.ones(n, n, dtype=torch.bool, device=x.device).triu(1)}

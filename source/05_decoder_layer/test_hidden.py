@@ -53,9 +53,11 @@ def test_norm_scales(student):
 
 @exercise("LayerNorm")
 def test_norm_other_eps(student):
-    """another eps, given by name, in training mode"""
+    """a large and a tiny eps, given by name, in training mode and beside another norm"""
     x, eps = tokens(student), student.draw.rng.uniform(0.2, 0.8)
     student.LayerNorm(d_model=x.shape[-1], eps=eps).options(train=True).check(x=x)
+    norm = student.LayerNorm(x.shape[-1], eps=1e-12).options(through=probe("beside_another"))
+    norm.check(x.double() * 1e-5)
 
 
 @exercise("LayerNorm")
@@ -124,12 +126,12 @@ def test_add_no_dropout(student):
 
 
 @exercise("AddNorm")
-@pytest.mark.parametrize("rate", [0.2, 0.7])
-def test_add_rates(student, rate):
+@pytest.mark.parametrize(("rate", "calls"), [(0.2, "twice"), (0.7, "twice_untracked")])
+def test_add_rates(student, rate, calls):
     """dropout={rate} in training mode"""
     add_norm = student.AddNorm(4, rate)
     add_norm.check(student.draw.tensor(2, 4, dtype=DOUBLE), student.draw.tensor(2, 4, dtype=DOUBLE))
-    training = add_norm.options(train=True, weights=plain_norm("norm"), through=probe("twice"))
+    training = add_norm.options(train=True, weights=plain_norm("norm"), through=probe(calls))
     require_fair_dropout(training(TOKENS, UPDATES), rate)
 
 
@@ -177,10 +179,13 @@ def test_layer_each_mask(student):
 
 @exercise("DecoderLayer")
 def test_layer_equal_sizes(student):
-    """both masks, with batch, heads and lengths all equal, and dropout in evaluation mode"""
+    """both masks or one, with batch, heads and lengths all equal, and dropout in evaluation mode"""
     x, memory = (part.transpose(0, 1) for part in sentences(student, 4, 4, 4, 8, dtype=DOUBLE))
     masks = padding(student, 4, 4), padding(student, 4, 4).flip(-1)
-    student.DecoderLayer(8, 4, 9, dropout=0.3).check(x, memory, *masks)
+    layer = student.DecoderLayer(8, 4, 9, dropout=0.3)
+    layer.check(x, memory, *masks)
+    layer.options(grad=False).check(x, memory, masks[0])
+    layer.options(grad=False).check(x, memory, None, masks[1])
 
 
 @exercise("DecoderLayer")
@@ -197,14 +202,15 @@ def test_layer_lengths(student):
     """a single target word, and a long target with a single source word"""
     layer = student.DecoderLayer(6, 1, 5)
     layer.options(elsewhere=True).check(*sentences(student, 1, 1, 3, 6, dtype=DOUBLE))
-    layer.options(grad=False).check(*sentences(student, 1, 70, 1, 6, dtype=DOUBLE))
+    layer.options(grad=False).check(*sentences(student, 1, 515, 1, 6, dtype=DOUBLE))
 
 
 @exercise("DecoderLayer")
 def test_layer_rates(student):
     """in training mode, dropout reaches each of the three add-and-norms and nothing else"""
     layer = student.DecoderLayer(4, 1, 6, 0.4)
-    layer.options(grad=False).check(*sentences(student, 2, 3, 2, 4, dtype=DOUBLE))
+    at_rest = layer.options(grad=False, train=True, through=probe("add_norms_at_rest"))
+    at_rest.check(*sentences(student, 2, 5, 3, 4, dtype=DOUBLE))
     for number in (1, 2, 3):
         options = {
             "train": True,

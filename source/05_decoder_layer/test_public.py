@@ -50,6 +50,12 @@ def test_norm_eps(student):
 
 
 @exercise("LayerNorm")
+def test_norm_huge(student):
+    """a token in float64 that is too large for float32"""
+    student.LayerNorm(3).check(torch.tensor([[1e60, -2e60, 4e60]], dtype=DOUBLE))
+
+
+@exercise("LayerNorm")
 def test_norm_device(student):
     """a module and an input on another device"""
     student.LayerNorm(3).options(elsewhere=True).check(student.draw.tensor(2, 3))
@@ -216,3 +222,16 @@ def test_layer_dropout(student, number):
     }
     layer = student.DecoderLayer(4, 1, 3, 0.25).options(**options)
     require_fair_dropout(layer(TOKENS, torch.ones(COPIES[0], 2, 4)), 0.25)
+
+
+@exercise("DecoderLayer")
+def test_layer_no_other_dropout(student):
+    """in training mode, the three add-and-norms do all the dropping"""
+    layer = student.DecoderLayer(4, 1, 6, 0.5).options(
+        train=True, through=probe("add_norms_at_rest")
+    )
+    x = student.draw.tensor(8, 4, 4)
+    first, second = (torch.cat([part.flatten() for part in layer(x, x)]) for _ in range(2))
+    assert torch.equal(first, second), (
+        "With their dropout switched off, the result is still random."
+    )
