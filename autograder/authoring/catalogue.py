@@ -73,6 +73,15 @@ def load_catalogue(lesson: Lesson) -> Catalogue:
     path = lesson.folder / "mistakes.py"
     space = runpy.run_path(str(path)) if path.is_file() else {}
     found = Catalogue(*(list(space.get(key, ())) for key in ("MISTAKES", "STYLES", "EQUIVALENT")))
+    originals = {str(mistake): mistake for mistake in found.mistakes}
+    for name, edits in space.get("SPELLINGS", {}).items():
+        if name not in originals:
+            raise CourseError(f"{path}: SPELLINGS: {name} is not in MISTAKES.")
+        for number, edit in enumerate(edits, 2):
+            known = originals[name]
+            found.mistakes.append(
+                Mistake(known.exercise, f"{known.id}_{number}", known.diagnosis, edit=edit)
+            )
     names = [str(entry) for entry in (*found.mistakes, *found.styles)]
     for entry in (*found.mistakes, *found.styles):
         if entry.exercise not in lesson.exercises:

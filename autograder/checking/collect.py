@@ -48,13 +48,16 @@ def _undisturbed(path: Path) -> Iterator[None]:
     saved, writes = {key: os.environ.get(key) for key in settings}, sys.dont_write_bytecode
     os.environ.update(settings)
     sys.dont_write_bytecode = True
+    # An enclosing pytest run would rewrite the checks' asserts, and so their messages.
+    finders = list(sys.meta_path)
+    sys.meta_path[:] = [f for f in finders if not type(f).__module__.startswith("_pytest")]
     try:
         # From inside the folder, because pytest reads brackets in a path as a parameter.
         with contextlib.chdir(path.parent), quiet():
             yield
     finally:
         sys.modules.pop(path.stem, None)
-        sys.dont_write_bytecode = writes
+        sys.meta_path[:], sys.dont_write_bytecode = finders, writes
         for key, value in saved.items():
             if value is None:
                 del os.environ[key]

@@ -1,7 +1,5 @@
 """Wrong answers with their diagnoses, and right answers in other styles."""
 
-from dataclasses import replace
-
 from autograder.authoring.catalogue import Equivalent, Mistake, Style
 
 GUARD = 'if len(a) != len(b):\n        raise ValueError("a and b must have the same length")'
@@ -425,8 +423,3 @@ SPELLINGS = {
     "scaled_scores/root_of_len": [{D_K: "len(keys)", "math.sqrt": "np.sqrt"}],
     "scaled_scores/divides_by_d_k": [{"math.sqrt(d_k)": "np.sqrt(d_k) / np.sqrt(d_k)"}],
 }
-MISTAKES += [
-    replace(mistake, id=f"{mistake.id}_{number}", edit=edit, any_error=False)
-    for mistake in MISTAKES
-    for number, edit in enumerate(SPELLINGS.get(str(mistake), ()), 2)
-]

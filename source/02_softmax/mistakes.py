@@ -1,7 +1,5 @@
 """Wrong answers with their diagnoses, and right answers in other styles."""
 
-from dataclasses import replace
-
 from autograder.authoring.catalogue import Mistake, Style
 
 MAX = "x.max(axis=axis, keepdims=True)"
@@ -519,8 +517,3 @@ SPELLINGS = {
     "attention/no_softmax": [{WEIGHTS: PLAIN}],
     "attention/assumes_d_v_is_d_k": [{OUTPUT: f"np.zeros_like(queries) + {OUTPUT}"}],
 }
-MISTAKES += [
-    replace(mistake, id=f"{mistake.id}_{number}", edit=edit, any_error=False)
-    for mistake in MISTAKES
-    for number, edit in enumerate(SPELLINGS.get(str(mistake), ()), 2)
-]

@@ -1,7 +1,5 @@
 """Wrong answers to lesson 3 with their diagnoses, and correct answers in other styles."""
 
-from dataclasses import replace
-
 from autograder.authoring.catalogue import Equivalent, Mistake, Style
 
 # causal_mask
@@ -842,8 +840,3 @@ SPELLINGS = {
     ],
     "masked_attention/weights_detached": [{"weights @ v": "weights.detach() @ v"}],
 }
-MISTAKES += [
-    replace(mistake, id=f"{mistake.id}_{number}", edit=edit, any_error=False)
-    for mistake in MISTAKES
-    for number, edit in enumerate(SPELLINGS.get(str(mistake), ()), 2)
-]

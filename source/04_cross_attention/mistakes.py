@@ -1,7 +1,5 @@
 """Wrong answers to lesson 4 with their diagnoses, and correct answers in other styles."""
 
-from dataclasses import replace
-
 from autograder.authoring.catalogue import Mistake, Style
 
 ATTEND = "masked_attention(q, k, v, mask)"
@@ -818,8 +816,3 @@ SPELLINGS = {
     "merge_heads/reshape_only": [{JOIN: "x.view(batch, n, -1)"}, {JOIN: "x.flatten(2)"}],
     "MultiHeadAttention/causal_mask_applied": [{ATTEND: CAUSAL_BY_DEFAULT}, {ATTEND: ONLY_CAUSAL}],
 }
-MISTAKES += [
-    replace(mistake, id=f"{mistake.id}_{number}", edit=edit, any_error=False)
-    for mistake in MISTAKES
-    for number, edit in enumerate(SPELLINGS.get(str(mistake), ()), 2)
-]

@@ -1,5 +1,5 @@
 # %% [markdown]
-# # 5. The decoder layer
+# # Lesson 5: The decoder layer
 #
 # Attention fetches information, but a stack of attention alone is hard to train and can do little
 # with what it fetched. In this lesson you add the missing parts and assemble the block that a

@@ -1,7 +1,5 @@
 """What students get wrong in lesson 5, and other ways to be right."""
 
-from dataclasses import replace
-
 from autograder.authoring.catalogue import Equivalent, Mistake, Style
 
 MISTAKES: list[Mistake] = []
@@ -786,8 +784,3 @@ SPELLINGS = {
         }
     ],
 }
-MISTAKES += [
-    replace(mistake, id=f"{mistake.id}_{number}", edit=edit, any_error=False)
-    for mistake in MISTAKES
-    for number, edit in enumerate(SPELLINGS.get(str(mistake), ()), 2)
-]
