@@ -9,6 +9,7 @@ from autograder.checking.compare import as_floats, close
 _FACTORS = {0.5: "half of", 2: "twice", -1: "the negative of"}
 
 
+@np.errstate(all="ignore")
 def observation(expected: Any, actual: Any, tolerance: float, *, figures: bool) -> str:
     """One sentence. Without `figures` it holds no number that student code could have chosen."""
     e, a = as_floats(expected), as_floats(actual)
@@ -22,8 +23,7 @@ def observation(expected: Any, actual: Any, tolerance: float, *, figures: bool) 
     if e.size > 1 and np.isfinite(e).all() and np.isfinite(a).all():
         if not a.any():
             return "Every value is 0."
-        with np.errstate(all="ignore"):
-            factor = float((a * e).sum() / (e * e).sum())
+        factor = float((a * e).sum() / (e * e).sum())
         offset = float((a - e).mean())
         if np.count_nonzero(e) > 1 and abs(factor) > 1e-3 and same(a, factor * e):
             amount = _FACTORS.get(round(factor, 3), f"{factor:.4g} times")

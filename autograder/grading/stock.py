@@ -6,6 +6,7 @@ from functools import cache
 
 from autograder.checking.local import LocalBackend
 from autograder.checking.oracle import Reference
+from autograder.checking.runtime import quiet
 from autograder.checking.suite import Suite
 from autograder.core.course import Course, find_course
 from autograder.core.errors import CourseError
@@ -37,6 +38,8 @@ def hidden_score(name: str) -> float:
     for index, current in enumerate(names[: position + 1]):
         if index == position or current not in _passed:
             failing = [before for before in names[:index] if not _passed[before]]
-            verdict = suite.judge(lesson.exercises[current], backend, failing)
+            # nbgrader gives nothing for a cell that writes to stderr, as a stray warning would.
+            with quiet():
+                verdict = suite.judge(lesson.exercises[current], backend, failing)
             _passed[current] = verdict.ok
     return float(verdict.score)
