@@ -134,7 +134,8 @@ def scaling(top: Path, notebooks: int) -> None:
     print(f"{large.megabytes / small.megabytes - 1:+.0%} peak memory")
     hangs = samples.notebook(LESSONS[0], {"dot": "def dot(a, b):\n    while True: pass"})
     write_atomic(top / f"class-{notebooks}" / "a-sample" / "hangs.ipynb", json.dumps(hangs))
-    slowed = grade(top / f"class-{notebooks}", top / "out-hangs")[0]
+    slowed, rows = grade(top / f"class-{notebooks}", top / "out-hangs")
+    assert "did not finish" in rows[0].exercises["dot"].message
     limit = COURSE.config.limits.call_seconds
     print(f"with one that hangs {limit:g} s   {slowed}  ({slowed.wall - small.wall:+.1f} s)")
 
