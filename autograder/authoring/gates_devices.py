@@ -15,7 +15,7 @@ from autograder.checking.elsewhere import ELSEWHERE, MixedDevices
 from autograder.checking.execute import execute
 from autograder.checking.failure import Failure
 from autograder.checking.local import solution_namespace
-from autograder.checking.oracle import CPU, Reference, float_dtypes, moved
+from autograder.checking.oracle import CPU, Reference, call_dtype, moved
 from autograder.checking.protocol import Outcome, Request
 from autograder.checking.runtime import quiet
 
@@ -26,10 +26,6 @@ _FUSED = {
 }
 _NO_KERNEL = ("No available kernel", "No viable backend")
 _META_CALLS = 4
-
-
-def _request(packed: bytes) -> Request:
-    return Request(**wire.decode(packed))
 
 
 def _on_cpu(outcome: Outcome, dtype: torch.dtype | None) -> Any:
@@ -47,9 +43,8 @@ def references(bench: Bench) -> Finding:
     reference = Reference(bench.lesson, device)
     for (_, check), calls in bench.compared(bench.hidden).items():
         for packed, tolerance in calls:
-            request = _request(packed)
-            dtypes = {*float_dtypes((request.args, request.kwargs)), request.dtype} - {None}
-            dtype = dtypes.pop() if len(dtypes) == 1 else None
+            request = Request.unpack(packed)
+            dtype = call_dtype(request)
             # Halves are judged from a wider reference, and MPS has no float64.
             native = dtype and (torch.float64 if dtype == torch.float64 else torch.float32)
             if device.type == "mps" and native != torch.float32:
@@ -73,7 +68,7 @@ def _runs(
     reference: Reference, packed: bytes, dtype: torch.dtype | None
 ) -> Iterator[tuple[str, Outcome]]:
     def run() -> Outcome:
-        request = moved(_request(packed), reference.device, dtype)
+        request = moved(Request.unpack(packed), reference.device, dtype)
         return execute(reference.namespace, request, reference.probes, device=reference.device)
 
     def run_in(*kernels: SDPBackend) -> Outcome | None:
@@ -108,12 +103,12 @@ def meta(bench: Bench) -> Finding:
     subjects = {"reference": reference.namespace, "solution": solution_namespace(bench.lesson)}
     chosen: dict[str, list[bytes]] = {}
     for (name, _), calls in bench.compared(bench.hidden).items():
-        placed = [packed for packed, _ in calls if _has_device(_request(packed))]
+        placed = [packed for packed, _ in calls if _has_device(Request.unpack(packed))]
         chosen.setdefault(name, []).extend(placed[:1])
     for name, requests in chosen.items():
         for packed in requests[:: max(1, len(requests) // _META_CALLS)]:
             for who, namespace in subjects.items():
-                request = _request(packed)
+                request = Request.unpack(packed)
                 if who == "solution" and not _has_device(request, numpy=False):
                     continue
                 request = replace(moved(request, ELSEWHERE, None), grad=False)

@@ -44,7 +44,7 @@ class Answers:
         self.stand_ins = stand_ins
 
     def serve(self, packed: bytes, rules: Rules) -> bytes:
-        request, watch = Request(**wire.decode(packed)), Watch(rules)
+        request, watch = Request.unpack(packed), Watch(rules)
         watch.inspect(self.namespace.get(request.name))
         with self._substituted(rules.substitutes), quiet() as sink:
             outcome = execute(self.namespace, request, self.probes, watch)

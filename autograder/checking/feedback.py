@@ -9,6 +9,7 @@ from autograder.checking.oracle import Recorded
 from autograder.checking.suite import Verdict
 from autograder.core.course import Exercise
 from autograder.core.results import ExerciseResult
+from autograder.core.words import listing
 
 
 def not_started(exercise: Exercise, total: int, *, undefined: bool = False) -> ExerciseResult:
@@ -30,7 +31,7 @@ def public_result(verdict: Verdict, record: Recorded, failing: Sequence[str]) ->
     check, failure = verdict.first()
     lines = [f"Failed check: {check.title}", explain(exercise, failure)]
     if blocked := [n for n in exercise.needs if n in failing and n not in verdict.stand_ins]:
-        lines.append(f"This builds on {_listed(blocked)}. Get that to pass first.")
+        lines.append(f"This builds on {listing(blocked)}. Get that to pass first.")
         return _result(verdict, lines)
     entry = diagnose(signature(verdict), record.data["mistakes"].get(exercise.name, []))
     if entry is None and failure.kind != "assertion":
@@ -55,10 +56,6 @@ def graded_result(
     return _result(hidden, lines)
 
 
-def _listed(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
-
-
 def _result(
     verdict: Verdict, lines: list[str], entry: dict[str, Any] | None = None
 ) -> ExerciseResult:
@@ -69,7 +66,7 @@ def _result(
         lines = [*lines, entry["diagnosis"]]
     if names := verdict.stand_ins:
         verb = "doesn't" if len(names) == 1 else "don't"
-        lines = [*lines, f"Checked with a stand-in for {_listed(names)}, which {verb} pass yet."]
+        lines = [*lines, f"Checked with a stand-in for {listing(names)}, which {verb} pass yet."]
     return ExerciseResult(
         status="passed" if verdict.ok else "failed",
         score=verdict.score,

@@ -64,6 +64,12 @@ def float_dtypes(value: Any) -> list[torch.dtype]:
     ]
 
 
+def call_dtype(request: Request) -> torch.dtype | None:
+    """The call's one float dtype. With several, only the reference can say what comes out."""
+    dtypes = {*float_dtypes((request.args, request.kwargs)), request.dtype} - {None}
+    return dtypes.pop() if len(dtypes) == 1 else None
+
+
 def moved(request: Request, device: torch.device, dtype: torch.dtype | None) -> Request:
     """The request with its arrays as tensors on `device`, and its floats in `dtype` if given."""
 
@@ -108,7 +114,7 @@ class Reference:
         if packed not in self._values:
             if len(self._values) >= _CACHED:
                 self._values.clear()
-            self._values[packed] = self._compute(Request(**wire.decode(packed)))
+            self._values[packed] = self._compute(Request.unpack(packed))
         return self._values[packed]
 
     def run(self, request: Request, device: torch.device) -> Outcome:
@@ -123,9 +129,7 @@ class Reference:
     def _compute(self, request: Request) -> Expected:
         inputs = (request.args, request.kwargs)
         numpy = any(isinstance(leaf, np.ndarray) for _, leaf in wire.leaves(inputs))
-        dtypes = {*float_dtypes(inputs), request.dtype} - {None}
-        # With mixed dtypes only the reference itself can say what the result's should be.
-        dtype = dtypes.pop() if len(dtypes) == 1 else None
+        dtype = call_dtype(request)
         device, precision = placement(self.device, dtype)
         outcome = self.run(moved(request, device, precision), device)
 

@@ -33,6 +33,10 @@ class Request:
     def pack(self) -> bytes:
         return wire.encode(vars(self))
 
+    @classmethod
+    def unpack(cls, data: bytes) -> "Request":
+        return cls(**wire.decode(data))
+
 
 @dataclass
 class Outcome:

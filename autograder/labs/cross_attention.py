@@ -19,7 +19,6 @@ from autograder.labs.explorer import Explorer, choice, explore
 
 D_MODEL = 8
 PAD, PAD_ID = "<pad>", 0
-QUESTIONS = ("which word is mine?", "which animal is it about?")
 
 # Each subject with its verb ending. Every verb starts with a vowel, so "I" is always "J'".
 SUBJECTS = {"I": ("J'", "e"), "We": ("Nous", "ons"), "They": ("Ils", "ent")}

@@ -9,7 +9,8 @@ from typing import Any
 from autograder.core.course import Course, Exercise, Lesson
 from autograder.core.errors import CourseError
 from autograder.core.program import extract
-from autograder.student.display import listing, show
+from autograder.core.words import listing
+from autograder.student.display import show
 from autograder.student.verdicts import Verdict, judge
 from autograder.student.workspace import Saved, Workspace
 

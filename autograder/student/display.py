@@ -16,10 +16,6 @@ def plural(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
-def listing(names: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-
-
 def heading(name: str, result: ExerciseResult) -> str:
     if result.status == "not_started":
         state = "not started"

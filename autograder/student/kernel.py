@@ -13,8 +13,9 @@ from typing import Any
 from autograder.core.course import COURSE_VARIABLE, Course, Exercise, Lesson, find_course
 from autograder.core.errors import CourseError
 from autograder.core.results import ExerciseResult
+from autograder.core.words import listing
 from autograder.student import carry, overview, unsaved
-from autograder.student.display import heading, listing, plural, show
+from autograder.student.display import heading, plural, show
 
 _hints_taken: Counter[str] = Counter()
 # For each exercise that passed: the objects that it and its prerequisites were at the time.

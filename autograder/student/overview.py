@@ -5,8 +5,9 @@ from pathlib import Path
 
 from autograder.core.course import Course, Lesson
 from autograder.core.results import ExerciseResult
+from autograder.core.words import listing
 from autograder.student import unsaved
-from autograder.student.display import MARKS, heading, indent, listing
+from autograder.student.display import MARKS, heading, indent
 from autograder.student.verdicts import judge
 from autograder.student.workspace import Saved, Workspace, short
 

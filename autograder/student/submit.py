@@ -8,7 +8,8 @@ from pathlib import Path
 
 from autograder.core.errors import CourseError
 from autograder.core.files import write_atomic
-from autograder.student.display import indent, listing
+from autograder.core.words import listing
+from autograder.student.display import indent
 from autograder.student.overview import Standing
 from autograder.student.workspace import Saved, Workspace
 

@@ -2,7 +2,6 @@
 
 import re
 
-LEVELS = ("all", "advanced", "none")
 _MARK = re.compile(r'<abbr class="term( basic)?" title="[^"]*">([^<]*)</abbr>')
 
 
