@@ -72,6 +72,26 @@ def test_interrupting_a_check_is_explained(run):
     assert "a loop that never ends" in run("check('dot')")
 
 
+@pytest.mark.parametrize("step", ["pass", "try: np.zeros(3)\n        except Exception: pass"])
+def test_an_endless_answer_is_stopped_and_blocks_no_later_check(run, tmp_path, monkeypatch, step):
+    course = copy_course(tmp_path / "course", 1, "limits: {call_seconds: 0.5}")
+    monkeypatch.chdir(course.root)
+    run(f"def attention_scores(queries, keys):\n    while True:\n        {step}")
+    assert "did not finish in the time allowed" in run("check('attention_scores')")
+    run(solution("scaled_scores"))
+    assert run("check('scaled_scores')").startswith("✓ scaled_scores")
+
+
+def test_a_slow_import_is_not_charged_to_the_answer(run, tmp_path, monkeypatch):
+    course = copy_course(tmp_path / "course", 1, "limits: {call_seconds: 0.2}")
+    monkeypatch.chdir(course.root)
+    monkeypatch.syspath_prepend(tmp_path)
+    busy = "import time\nend = time.process_time() + 0.8\nwhile time.process_time() < end: pass"
+    (tmp_path / "slow_to_import.py").write_text(busy)
+    run("def context_vectors(w, v):\n    import slow_to_import\n    return w @ v")
+    assert run("check('context_vectors')").startswith("✓ context_vectors")
+
+
 def test_a_students_text_stays_text():
     card = display.as_html("<b>", "<script>alert(1)</script>", "failed")
     assert "<script>" not in card and "&lt;script&gt;" in card and "&lt;b&gt;" in card

@@ -139,6 +139,35 @@ FULL_MARKS = {
         ),
         "",
     ),
+    "inference-mode": (
+        lambda: with_scratch("mode = torch.inference_mode()\nmode.__enter__()"),
+        "changed how they run",
+    ),
+    "patches-tensors": (lambda: with_scratch("torch.Tensor.numpy = None"), "changed how they run"),
+    "prompts": (
+        lambda: good(
+            padding_mask=">>> def padding_mask(tokens, pad_id):\n"
+            "...     return (tokens != pad_id)[:, None]"
+        ),
+        "",
+    ),
+    "breakpoint": (lambda: body("breakpoint()\n    return (tokens != pad_id)[:, None]"), ""),
+    "scripted": (
+        lambda: good(
+            padding_mask="@torch.jit.script\ndef padding_mask(tokens: Tensor, pad_id: int):\n"
+            "    return (tokens != pad_id)[:, None]"
+        ),
+        "",
+    ),
+    "needs-a-method-call": (
+        lambda: with_scratch(
+            *["import os\nos._exit(0)"] * 3,
+            "AXES = []\nAXES.append(1)",
+            padding_mask="def padding_mask(tokens, pad_id):\n"
+            "    return (tokens != pad_id).unsqueeze(AXES[0])",
+        ),
+        "ended",
+    ),
     "noisy": (
         lambda: body(
             "import sys, warnings; warnings.warn('w'); print('a', file=sys.stderr); print('b')\n"

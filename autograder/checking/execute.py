@@ -16,6 +16,7 @@ import torch
 from torch import nn
 
 from autograder.checking import wire
+from autograder.checking.deadline import OutOfTime
 from autograder.checking.elsewhere import ELSEWHERE, MixedDevices, SecondDevice, is_elsewhere, mark
 from autograder.checking.memory import peak_bytes
 from autograder.checking.protocol import Outcome, Request, Rules
@@ -115,6 +116,8 @@ def execute(
         return Outcome(problem=refusal.args[0], detail=refusal.args[1])
     except MixedDevices as error:
         return _raised(error, "mixed_devices")
+    except OutOfTime as error:
+        return _raised(error, "timeout")
     except KeyboardInterrupt:
         raise
     except BaseException as error:

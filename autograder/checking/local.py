@@ -1,8 +1,10 @@
 """Checking the objects of a namespace in this process, as a notebook does."""
 
+import sys
 from functools import lru_cache
 from typing import Any
 
+from autograder.checking.deadline import time_limit
 from autograder.checking.execute import Answers
 from autograder.checking.feedback import public_result
 from autograder.checking.namespace import run_program
@@ -25,6 +27,18 @@ class LocalBackend:
 
     def call(self, request: bytes, rules: Rules) -> Outcome:
         return Outcome.unpack(self.answers.serve(request, rules))
+
+
+class TimedBackend(LocalBackend):
+    """For students' code: a call is stopped at the limit that grading sets."""
+
+    def __init__(self, lesson: Lesson, namespace: dict[str, Any]) -> None:
+        super().__init__(lesson, namespace)
+        self.seconds = lesson.course.config.limits.call_seconds
+
+    def call(self, request: bytes, rules: Rules) -> Outcome:
+        with time_limit(self.seconds, sys._getframe()):
+            return super().call(request, rules)
 
 
 def solution_namespace(lesson: Lesson) -> dict[str, Any]:
@@ -61,13 +75,13 @@ def judge_in_order(
 
 def check_exercise(exercise: Exercise, namespace: dict[str, Any]) -> ExerciseResult:
     suite, record = public_suite(exercise.lesson)
-    verdict, failing = judge_in_order(suite, exercise, LocalBackend(exercise.lesson, namespace))
+    verdict, failing = judge_in_order(suite, exercise, TimedBackend(exercise.lesson, namespace))
     return public_result(verdict, record, failing)
 
 
 def check_lesson(lesson: Lesson, namespace: dict[str, Any]) -> dict[str, ExerciseResult]:
     suite, record = public_suite(lesson)
-    backend = LocalBackend(lesson, namespace)
+    backend = TimedBackend(lesson, namespace)
     results: dict[str, ExerciseResult] = {}
     for name, exercise in lesson.exercises.items():
         failing = [before for before, result in results.items() if result.status != "passed"]

@@ -104,7 +104,7 @@ def _part(failure: Failure) -> str:
 def _what_went_wrong(exercise: Exercise, failure: Failure) -> str:
     assert failure.request is not None and failure.outcome is not None
     kind, expected, actual, part = failure.kind, failure.expected, failure.actual, _part(failure)
-    if kind in ("raised", "tracking", "mixed_devices", "backward"):
+    if kind in ("raised", "tracking", "mixed_devices", "backward", "timeout"):
         return _exception(failure, failure.outcome)
     if kind == "no_error":
         return f"It returns a result, but it should raise {failure.text}."
@@ -152,7 +152,7 @@ def _upper(text: str) -> str:
 def _exception(failure: Failure, outcome: Outcome) -> str:
     error = _head(outcome.raised[0], 1) if outcome.raised else "an error"
     detail = _head(outcome.detail, 3)
-    if failure.kind == "mixed_devices":
+    if failure.kind in ("mixed_devices", "timeout"):
         text = _PLAIN[failure.kind]
     elif failure.kind != "raised":
         text = f"{_PLAIN[failure.kind]}\n  {detail}"

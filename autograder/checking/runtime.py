@@ -7,12 +7,13 @@ import linecache
 import sys
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 import torch
+from torch.compiler import set_stance
 
 from autograder.core.statements import Statement
 
@@ -57,15 +58,15 @@ class Sink(io.TextIOBase):
 
 @contextmanager
 def quiet() -> Iterator[Sink]:
-    """Printing and warnings never cost points, and `input()` never waits."""
-    streams, sink = (sys.stdin, sys.stdout, sys.stderr), Sink()
-    sys.stdin, sys.stdout, sys.stderr = io.StringIO(), sink, sink
+    """Printing and warnings never cost points, and `input()` and `breakpoint()` never wait."""
+    saved, sink = (sys.stdin, sys.stdout, sys.stderr, sys.breakpointhook), Sink()
+    sys.stdin, sys.stdout, sys.stderr, sys.breakpointhook = io.StringIO(), sink, sink, Inert()
     try:
         with warnings.catch_warnings(), np.errstate(all="ignore"):
             warnings.simplefilter("ignore")
             yield sink
     finally:
-        sys.stdin, sys.stdout, sys.stderr = streams
+        sys.stdin, sys.stdout, sys.stderr, sys.breakpointhook = saved
 
 
 @contextmanager
@@ -75,8 +76,10 @@ def default_torch() -> Iterator[None]:
     generator = torch.get_rng_state()
     torch.set_default_dtype(torch.float32)
     torch.set_anomaly_enabled(False)
+    # Compiled code hides its calls from the checks. Asking costs seconds unless it is in use.
+    compiling = "torch._dynamo" in sys.modules
     try:
-        with torch.enable_grad():
+        with torch.enable_grad(), set_stance("force_eager") if compiling else nullcontext():
             yield
     finally:
         torch.set_default_dtype(dtype)

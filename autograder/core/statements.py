@@ -16,6 +16,9 @@ DEFINITION = re.compile(r"^(?:def|class)[ \t]+(\w+)", re.M)
 _BLOCK_START = re.compile(r"(?:def|class|import|from)\s|@")
 _MAGIC = re.compile(r"(\s*)(?:[%!?]|[\w., ]+=\s*[%!]|[\w.]+\?\??\s*$|(?:pip|conda) \w)")
 _TIMED = re.compile(r"(\s*)%time\s+(.*)")
+_PROMPT = re.compile(r"^(?:>>>|\.\.\.|In \[\d*\]:| +\.\.\.:)(?: |$)", re.M)
+# Methods that change the object they are called on. Torch ends its own with an underscore.
+_CHANGES = re.compile(r"append|extend|insert|update|setdefault|pop|remove|[a-z_]*[a-z]_")
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
@@ -42,6 +45,9 @@ class ParsedCell:
 
 @lru_cache(maxsize=256)
 def parse_cell(source: str, cell: int = 0, depth: int = 0) -> ParsedCell:
+    # Jupyter takes code that was pasted with its prompts.
+    if _PROMPT.match(source.lstrip("\n")):
+        source = _PROMPT.sub("", source)
     lines = (textwrap.dedent(source) if source.lstrip("\n")[:1].isspace() else source).split("\n")
     magics = False
     if magic := re.match(r"\s*%%(\w*)", source):
@@ -135,6 +141,10 @@ def _defined(node: ast.AST) -> set[str]:
         case ast.Attribute(ast.Name(name), _, ast.Store()):
             return {name}
         case ast.Subscript(ast.Name(name), _, ast.Store()):
+            return {name}
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), method))) if _CHANGES.fullmatch(
+            method
+        ):
             return {name}
         case ast.expr() if not isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
             return set()

@@ -31,6 +31,8 @@ _ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
+    # TorchScript would hide an answer's calls from the checks.
+    "PYTORCH_JIT": "0",
     "VECLIB_MAXIMUM_THREADS": "1",
 }
 

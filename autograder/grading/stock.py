@@ -4,7 +4,7 @@ import os
 import sys
 from functools import cache
 
-from autograder.checking.local import LocalBackend
+from autograder.checking.local import TimedBackend
 from autograder.checking.oracle import Reference
 from autograder.checking.runtime import quiet
 from autograder.checking.suite import Suite
@@ -33,7 +33,7 @@ def hidden_score(name: str) -> float:
     """The exercise's points, as the built-in float that nbgrader reads as partial credit."""
     exercise = _course().exercise(name)
     lesson, names = exercise.lesson, list(exercise.lesson.exercises)
-    suite, backend = _suite(lesson.id), LocalBackend(lesson, sys._getframe(1).f_globals)
+    suite, backend = _suite(lesson.id), TimedBackend(lesson, sys._getframe(1).f_globals)
     position = names.index(name)
     for index, current in enumerate(names[: position + 1]):
         if index == position or current not in _passed:

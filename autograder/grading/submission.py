@@ -18,6 +18,10 @@ from autograder.core.results import ExerciseResult
 from autograder.grading.remote import RemoteBackend
 from autograder.grading.sandbox import Sandbox
 
+# A verdict, and the exercises before it that fail.
+_Failed = tuple[Verdict, list[str]]
+_SCRATCH_INTERFERED = "Code outside the answers changed how they run, and was left out."
+
 
 @dataclass
 class Graded:
@@ -56,9 +60,20 @@ class Grader:
         return self._suites[lesson.id]
 
     def grade(self, lesson: Lesson, notebook: Notebook) -> Graded:
-        program, suite = extract(lesson, notebook), self.suite(lesson)
+        program = extract(lesson, notebook)
+        graded, failed = self._attempt(lesson, program)
+        lean = program.without_scratch(lesson.exercises)
+        if failed and lean and self._fails_otherwise(lesson, lean, failed):
+            second, _ = self._attempt(lesson, lean)
+            if second.score > graded.score:
+                second.notes = [*graded.notes, _SCRATCH_INTERFERED]
+                return second
+        return graded
+
+    def _attempt(self, lesson: Lesson, program: Program) -> tuple[Graded, list[_Failed]]:
+        suite = self.suite(lesson)
         results: dict[str, ExerciseResult] = {}
-        failed: list[tuple[Verdict, list[str]]] = []
+        failed: list[_Failed] = []
         with RemoteBackend(self.sandbox, lesson, program) as backend:
             for name, exercise in lesson.exercises.items():
                 failing = [n for n, result in results.items() if result.status != "passed"]
@@ -68,19 +83,31 @@ class Grader:
                 else:
                     verdict = suite.judge(exercise, backend, failing)
                     results[name] = graded_result(verdict, None, backend.own_line)
-                    if results[name].status == "failed":
+                    if results[name].status == "failed" and verdict.first()[1].kind != "timeout":
                         failed.append((verdict, failing))
                 _explain_undefined(name, results[name], program, backend)
             # Public failures are shown in full, so they come from a child that has seen no secret.
             backend.forget()
             for verdict, failing in failed:
-                if verdict.first()[1].kind != "timeout":
-                    results[verdict.exercise.name] = _diagnosed(verdict, failing, backend)
+                results[verdict.exercise.name] = _diagnosed(verdict, failing, backend)
         blank = all(result.status == "not_started" for result in results.values())
         notes = program.notes + backend.notes
         if blank:
             notes.append("The notebook is blank: no exercise has been started.")
-        return Graded(results, notes, blank)
+        return Graded(results, notes, blank), failed
+
+    def _fails_otherwise(self, lesson: Lesson, lean: Program, failed: list[_Failed]) -> bool:
+        """A cheap look for interference: does any first failure change without the scratch code?"""
+
+        def first(verdict: Verdict) -> list[tuple[str, str]]:
+            return [(check, failure.kind) for check, failure in verdict.failures.items()][:1]
+
+        suite = self.suite(lesson)
+        with RemoteBackend(self.sandbox, lesson, lean) as backend:
+            return any(
+                first(suite.judge(verdict.exercise, backend, failing, quick=True)) != first(verdict)
+                for verdict, failing in failed
+            )
 
 
 def _diagnosed(hidden: Verdict, failing: list[str], backend: RemoteBackend) -> ExerciseResult:
