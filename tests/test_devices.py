@@ -57,6 +57,8 @@ def assigned(x):
 
 
 PORTABLE = [
+    lambda x: torch.vmap(torch.neg)(x),
+    lambda x: torch.nn.Parameter(x) + x,
     lambda x: x + torch.ones(3, device=x.device),
     lambda x: x + torch.ones(3).to(x.device),
     lambda x: x + torch.ones(3).to(device=x.device, dtype=x.dtype),

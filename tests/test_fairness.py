@@ -82,6 +82,12 @@ def test_an_answer_that_fits_the_students_own_wrong_prerequisite_is_not_charged_
     assert [results[name].status for name in answers] == ["failed", "passed"]
 
 
+def test_an_error_in_a_working_prerequisite_shows_the_line_that_called_it():
+    source = "def masked_attention(q, k, v, mask=None):\n    return masked_softmax(q, 'no mask')"
+    message = check_locally("masked_attention", source).message
+    assert "line 2: return masked_softmax(q, 'no mask')" in message
+
+
 def test_memorising_the_public_cases_earns_nothing(grader):
     exercise = COURSE.exercise("dot")
     namespace, table = solution_namespace(exercise.lesson), {}

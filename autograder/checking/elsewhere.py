@@ -29,13 +29,20 @@ class MixedDevices(RuntimeError):
     pass
 
 
+def _memory(tensor: torch.Tensor) -> Any:
+    """The mark is on the memory, so it survives views and wrappers that no mode sees, as vmap's."""
+    with torch._C.DisableTorchFunction():
+        tensor = torch.func.debug_unwrap(tensor)
+        return tensor.untyped_storage() if tensor.layout == torch.strided else tensor
+
+
 def mark(tensor: torch.Tensor) -> torch.Tensor:
-    setattr(tensor, _MARK, True)
+    setattr(_memory(tensor), _MARK, True)
     return tensor
 
 
 def is_elsewhere(value: Any) -> bool:
-    return isinstance(value, torch.Tensor) and getattr(value, _MARK, False)
+    return isinstance(value, torch.Tensor) and getattr(_memory(value), _MARK, False)
 
 
 def _names_elsewhere(value: Any) -> bool:

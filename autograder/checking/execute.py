@@ -18,6 +18,7 @@ from torch import nn
 from autograder.checking import wire
 from autograder.checking.deadline import OutOfTime
 from autograder.checking.elsewhere import ELSEWHERE, MixedDevices, SecondDevice, is_elsewhere, mark
+from autograder.checking.history import between
 from autograder.checking.memory import peak_bytes
 from autograder.checking.protocol import Outcome, Request, Rules
 from autograder.checking.runtime import default_torch, describe, quiet
@@ -105,6 +106,8 @@ def execute(
                 return Outcome(value=parameters)
             if request.probe:
                 subject = partial(load_probes(probes)[request.probe], subject)
+            if request.other:
+                subject = partial(between, subject, request.other)
             if request.action == "peak":
                 subject = partial(peak_bytes, subject)
             inputs = _inputs(request)
@@ -278,7 +281,10 @@ def _raised(error: BaseException, problem: str) -> Outcome:
     outcome.raised = [cls.__name__ for cls in type(error).__mro__]
     for frame, line in traceback.walk_tb(error.__traceback__):
         if is_students(frame):
-            outcome.file, outcome.line = frame.f_code.co_filename, line or 0
             outcome.function = frame.f_code.co_qualname
+            # An earlier exercise that works is not where to look: the line that calls it is.
+            file = frame.f_code.co_filename
+            if outcome.file in ("", file) or isinstance(error, NotImplementedError):
+                outcome.file, outcome.line = file, line or 0
     outcome.code = linecache.getline(outcome.file, outcome.line).strip()[:200]
     return outcome

@@ -66,9 +66,13 @@ class Handle:
     tolerance: float | None = None
     weights: dict[str, torch.Tensor] = field(default_factory=dict)
     through: str | None = None
+    other: tuple[Any, Any] | None = None
 
     def options(self, **options: Any) -> "Handle":
         return replace(self, **options)
+
+    def between(self, *args: Any, **kwargs: Any) -> "Handle":
+        return replace(self, other=(args, kwargs), grad=False)
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if self.init is None and not self.through and self.sitting.oracle.is_module(self.name):
@@ -138,7 +142,8 @@ class Handle:
 
     def _request(self, action: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Request:
         sitting = self.sitting
-        request = Request(self.name, action, args, kwargs, self.init, probe=self.through)
+        request = Request(self.name, action, args, kwargs, self.init)
+        request.probe, request.other = self.through, self.other
         request.train, request.elsewhere, request.dtype = self.train, self.elsewhere, self.dtype
         request.seed = derive(sitting.draw.seed, sitting.calls)
         if self.init is not None:

@@ -83,7 +83,8 @@ def moved(request: Request, device: torch.device, dtype: torch.dtype | None) -> 
         return value
 
     args, kwargs = wire.map_leaves(move, (request.args, request.kwargs))
-    return replace(request, args=args, kwargs=kwargs, dtype=dtype or request.dtype, elsewhere=False)
+    dtype = dtype or request.dtype
+    return replace(request, args=args, kwargs=kwargs, dtype=dtype, elsewhere=False, other=None)
 
 
 class Reference:

@@ -27,6 +27,8 @@ class Request:
     elsewhere: bool = False
     # The name of a driver in the lesson's probes.py.
     probe: str | None = None
+    # The (args, kwargs) of a call to make before this one, and again after it.
+    other: tuple[Any, Any] | None = None
     # Seeds torch's generator and the direction in which gradients are taken.
     seed: int = 0
 

@@ -126,6 +126,8 @@ def call_text(lesson: Lesson, request: Request) -> str:
         if request.action == "initial":
             return f"Building {subject}."
         subject += " with test weights" + (", in training mode," if request.train else "")
+    if request.other:
+        subject = subject.rstrip(",") + ", between two calls on other inputs,"
     values = arguments(lesson, request)
     if not values:
         return f"Calling {subject.rstrip(',')}."
