@@ -10,6 +10,8 @@ import pytest
 from classroom_samples import ODD_IDS, SampleClass, write_tree, zip_bytes
 
 from autograder.classroom import handins, intake, listing
+from autograder.classroom.assignment import only
+from autograder.cli.grade import grade_class
 from autograder.core.errors import CourseError
 
 
@@ -76,6 +78,60 @@ LAYOUTS = {
         },
         [("101", "a"), ("102", "b"), ("103", "c"), ("anon_aB3xZ", "d")],
     ),
+    "canvas names in any script": (
+        {
+            "नमूनाराम_101_9001_hw.ipynb": "a",
+            "ตัวอย่าง_102_9002_hw.ipynb": "b",
+            "é3_103_9003_x.py": "c",
+        },
+        [("101", "a"), ("102", "b"), ("103", "c")],
+    ),
+    "canvas quiz": (
+        {
+            "sample_ada101_question_7_9001_hw.ipynb": "a",
+            "sample-lee_bob102_question_7_9002_hw.ipynb": "b",
+        },
+        [("101", "a"), ("102", "b")],
+    ),
+    "canvas with extras, copies and an unzipped upload": (
+        {
+            "ada_101_9001_hw.ipynb": "a",
+            "ada_101_9001_hw fixed.ipynb": "b",
+            "ada_101_9002_figures.zip": zip_bytes({"plot.png": ""}),
+            "cy_103_9003_submission/01_sum/01_sum.ipynb": "c",
+        },
+        [("101", "a"), ("101", "b"), ("103", "c")],
+    ),
+    "numbers that are not canvas's": (
+        {
+            "ada_2027_12_1.ipynb": "a",
+            "bob_2027_12_1.ipynb": "b",
+            "cs_101_2027_cy.ipynb": "c",
+            "cs_101_2027_dee.ipynb": "d",
+            "eve_7_8_9/hw.ipynb": "e",
+        },
+        [
+            ("ada_2027_12_1", "a"),
+            ("bob_2027_12_1", "b"),
+            ("cs_101_2027_cy", "c"),
+            ("cs_101_2027_dee", "d"),
+            ("eve_7_8_9", "e"),
+        ],
+    ),
+    "a download for each section": (
+        {
+            f"{s}/{n}_{id}_9{id}_hw.ipynb": n
+            for s, n, id in zip("AABB", "abcd", "1234", strict=True)
+        },
+        [("1", "a"), ("2", "b"), ("3", "c"), ("4", "d")],
+    ),
+    "moodle groups": (
+        {
+            "Team A_3_assignsubmission_file/hw.ipynb": "a",
+            "Default group_assignsubmission_file_hw.ipynb": "b",
+        },
+        [("3", "a"), ("Default group", "b")],
+    ),
     "moodle": (
         {
             "Ada Sample_11_assignsubmission_file_/hw.ipynb": "a",
@@ -91,8 +147,9 @@ LAYOUTS = {
             "bob_01_sum.ipynb": "b",
             "upload.zip": zip_bytes(packed("cy", "c")),
             "dee.zip": zip_bytes(packed(None, "d")),
+            "eve_01_sum.zip": zip_bytes(packed(None, "e")),
         },
-        [("ada", "a"), ("bob", "b"), ("cy", "c"), ("dee", "d")],
+        [("ada", "a"), ("bob", "b"), ("cy", "c"), ("dee", "d"), ("eve", "e")],
     ),
     "a folder outranks the manifest": (
         {"ada/s.zip": zip_bytes(packed("bob", "a")), "bob/hw.ipynb": "b"},
@@ -140,6 +197,74 @@ def test_a_wrapper_of_any_name_is_reported(collect):
 def test_a_download_left_zipped_in_a_folder(collect):
     download = zip_bytes(LAYOUTS["canvas"][0])
     assert contents(collect({"download (1).zip": download})) == LAYOUTS["canvas"][1]
+
+
+@pytest.mark.parametrize("zipped", [False, True])
+def test_a_download_among_students_is_not_one_more_student(collect, zipped):
+    download = {"bob_2_92_hw.ipynb": "b", "cy_3_93_hw.ipynb": "c"}
+    files = {f"week/{name}": text for name, text in download.items()}
+    found = collect(
+        {"ada/hw.ipynb": "a"} | ({"week.zip": zip_bytes(download)} if zipped else files)
+    )
+    assert contents(found) == [("ada", "a")]
+    assert "LMS download of several students" in found.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "student", "guessed"),
+    [
+        ("hw.ipynb.txt", "a", "hw", True),
+        ("01_sum.ipynb", "a", "inbox", True),
+        ("submission.zip", zip_bytes(packed(None, "a")), "submission", True),
+        ("submission.zip", zip_bytes(packed("ada", "a")), "ada", False),
+        ("ada_101_9001_submission.zip", zip_bytes(packed("102", "a")), "101", False),
+        (
+            "s.zip",
+            zip_bytes(packed("ada", "a") | {"timestamp.txt": "2020-01-01 0:00"}),
+            "ada",
+            False,
+        ),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_one_students_file_by_itself(sample, tmp_path, name, content, student, guessed):
+    arguments = write_tree(tmp_path / "inbox", {name: content}) / name, sample.out / "scratch"
+    found = intake.collect(*arguments, sample.course)
+    assert (contents(found), found.files[0].submitted_at) == ([(student, "a")], None)
+    assert ["--student" in warning for warning in found.warnings] == [True] * guessed
+    found = intake.collect(*arguments, sample.course, "007")
+    assert (contents(found), found.warnings) == ([("007", "a")], [])
+
+
+def test_a_download_is_never_one_students(sample, tmp_path):
+    source = write_tree(tmp_path / "batch", LAYOUTS["canvas"][0])
+    with pytest.raises(CourseError, match="Leave out --student"):
+        intake.collect(source, sample.out / "scratch", sample.course, "101")
+
+
+def test_lessons_outside_the_assignment_are_left_out(collect, sample):
+    first, second = (lesson.solution_notebook.read_text() for lesson in sample.course.lessons)
+    files = {"ada/a.ipynb": first, "ada/b.ipynb": second, "bob/02_sign.ipynb": first}
+    files |= {"cy/01_sum.ipynb": "{", "cy/02_sign.ipynb": "{", "dee/hw.pdf": ""}
+    found = only([sample.course.lesson("2")], collect(files), sample.course)
+    assert [file.file for file in found.files] == ["ada/b.ipynb", "cy/02_sign.ipynb", "dee"]
+    assert found.warnings == ["Not graded, as they handed in other lessons than 02_sign: bob."]
+    wrong = collect({"ada/a.ipynb": first, "dee/hw.pdf": ""}, name="last week")
+    with pytest.raises(CourseError, match="has work for 01_sum, and none for 02_sign"):
+        only([sample.course.lesson("2")], wrong, sample.course)
+
+
+@pytest.mark.parametrize(
+    ("source", "out", "cause"),
+    [("out", "in", "is a results folder"), ("in", "desk", "would replace")],
+)
+def test_grade_spares_the_instructors_own_files(sample, tmp_path, source, out, cause):
+    sample.publish()
+    write_tree(tmp_path, {"in/ada/hw.ipynb": "", "desk/grades.csv": "mine"})
+    before = set(tmp_path.rglob("*"))
+    with pytest.raises(CourseError, match=cause):
+        grade_class(sample.course, tmp_path / source, tmp_path / out)
+    assert set(tmp_path.rglob("*")) == before
 
 
 def test_a_loose_zip_cannot_take_a_classmates_id(collect):
@@ -273,16 +398,22 @@ def test_a_flipped_bit_costs_one_file(sample, tmp_path):
     assert contents(found)[1] == ("bob", "second")
 
 
-def test_results_inside_the_submissions_are_no_student(sample, tmp_path):
-    root = write_tree(tmp_path / "batch", {"ada/hw.ipynb": "a", "out/autograded/x.ipynb": ""})
-    assert contents(intake.collect(root, root / "out/scratch", sample.course)) == [("ada", "a")]
+@pytest.mark.parametrize("out", ["out", "marking/week 1"])
+def test_results_inside_the_submissions_are_no_student(sample, tmp_path, out):
+    root = write_tree(tmp_path / "batch", {"ada/hw.ipynb": "a", f"{out}/autograded/x.ipynb": ""})
+    assert contents(intake.collect(root, root / out / "scratch", sample.course)) == [("ada", "a")]
 
 
 @pytest.mark.parametrize(
     ("name", "cause"),
-    [("absent", "doesn't exist"), ("cut.zip", "Download it again"), ("empty", "no submissions")],
+    [
+        ("absent", "doesn't exist"),
+        ("cut.zip", "Download it again"),
+        ("empty", "no submissions"),
+        ("class.tar.gz", "not a folder, a zip or a notebook"),
+    ],
 )
 def test_a_bad_source_is_refused(sample, tmp_path, name, cause):
-    write_tree(tmp_path, {"cut.zip": b"PK\x03\x04", "empty/": ""})
+    write_tree(tmp_path, {"cut.zip": b"PK\x03\x04", "empty/": "", "class.tar.gz": b"\x1f\x8b"})
     with pytest.raises(CourseError, match=cause):
         intake.collect(tmp_path / name, sample.out / "scratch", sample.course)

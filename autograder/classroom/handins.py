@@ -33,6 +33,15 @@ class Owner:
     from_lms: bool = False
 
 
+@dataclass(frozen=True)
+class Upload:
+    """One file or folder of a student's."""
+
+    owner: Owner
+    entries: list[Entry]
+    label: str
+
+
 class Unpacker:
     def __init__(self, lessons: list[str], scratch: Scratch) -> None:
         self.lessons = lessons
@@ -46,22 +55,33 @@ class Unpacker:
             pass
         return ""
 
-    def hand_ins(self, owner: Owner, entries: list[Entry], label: str) -> Iterator[HandIn]:
-        """At least one record: the files to grade, or else why there are none."""
-        blank = HandIn(
+    def hand_ins(self, uploads: list[Upload]) -> list[HandIn]:
+        """At least one record for one student: the files to grade, or else why there are none."""
+        # A PDF or a zip of figures beside a notebook is no cause for a record of its own.
+        if files := [file for upload in uploads for file in self._files(upload)]:
+            return files
+        problem = _no_notebook([entry for upload in uploads for entry in upload.entries])
+        return [replace(self._blank(uploads[0]), problem=problem)]
+
+    def _blank(self, upload: Upload) -> HandIn:
+        owner = upload.owner
+        return HandIn(
             owner.student,
-            label,
-            self.scratch.folder,
+            upload.label,
+            self.scratch.nothing(),
             owner.name,
             marked_late=owner.marked_late,
             attempt=owner.attempt,
         )
+
+    def _files(self, upload: Upload) -> Iterator[HandIn]:
+        blank, entries = self._blank(upload), upload.entries
         stamps = {e.parts[:-1]: e for e in entries if e.name == "timestamp.txt"}
         try:
             with ExitStack() as zips:
                 found = list(self._work(entries, zips, _Budget()))
                 if not found:
-                    raise Unreadable(_no_notebook(entries))
+                    return
                 if len(found) > MAX_STUDENT_FILES:
                     found = [pair for pair in found if pair[0].suffix != ".py"]
                 if not 0 < len(found) <= MAX_STUDENT_FILES:
@@ -71,13 +91,13 @@ class Unpacker:
                     )
                 files = [self._hand_in(blank, *pair) for pair in found]
         except Unreadable as error:
-            yield replace(blank, path=self.scratch.nothing(), problem=str(error))
+            yield replace(blank, problem=str(error))
             return
         for (entry, _), file in zip(found, files, strict=True):
             above = (entry.parts[:n] for n in range(len(entry.parts)))
             # nbgrader writes the stamp at the top of a submission; a deeper one is the student's.
             stamp = next((stamps[parts] for parts in above if parts in stamps), None)
-            yield file if owner.from_lms else self._dated(file, stamp)
+            yield file if upload.owner.from_lms else self._dated(file, stamp)
 
     def _work(
         self, entries: list[Entry], zips: ExitStack, budget: "_Budget", nesting: int = 0
@@ -115,7 +135,7 @@ class Unpacker:
                 return replace(blank, file=entry.label, path=self.scratch.fetch(entry))
             except Unreadable as error:
                 problem = str(error)
-        return replace(blank, file=entry.label, path=self.scratch.nothing(), problem=problem)
+        return replace(blank, file=entry.label, problem=problem)
 
     def _dated(self, file: HandIn, stamp: Entry | None) -> HandIn:
         if stamp is None:

@@ -2,12 +2,20 @@
 
 import json
 import re
+import zipfile
 from collections import Counter, defaultdict
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from autograder.classroom.handins import MAX_STUDENT_ENTRIES, MAX_ZIP_NESTING, WORK, Owner, Unpacker
+from autograder.classroom.handins import (
+    MAX_STUDENT_ENTRIES,
+    MAX_ZIP_NESTING,
+    WORK,
+    Owner,
+    Unpacker,
+    Upload,
+)
 from autograder.classroom.listing import (
     Entry,
     Scratch,
@@ -16,6 +24,7 @@ from autograder.classroom.listing import (
     open_zip,
     unpacked_size,
 )
+from autograder.classroom.names import lms_owners
 from autograder.classroom.text import some
 from autograder.core.course import Course
 from autograder.core.errors import CourseError, Unreadable
@@ -25,12 +34,6 @@ MAX_CLASS_ENTRIES = 1_000_000
 MAX_CLASS_BYTES = 50 * 2**30
 
 MANIFEST = "submission.json"
-_CANVAS = re.compile(
-    r"(?:(?P<late_anon>LATE_)?(?P<anon>anon_(?!\d+_)[A-Za-z0-9]{5})"
-    r"|(?P<name>[\w-]*?)_(?P<late>LATE_|late_)?(?P<id>[1-9]\d*))"
-    r"_(?:(?P<attachment>[1-9]\d{0,19})_.+|(?:text|link)\.html)"
-)
-_MOODLE = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_[a-z]+.*")
 _CLASS_FOLDER = re.compile(r"(?i)(.*[ _-])?(submissions|submitted|students|class|download)s?")
 
 
@@ -43,34 +46,33 @@ class Intake:
 _Tree = dict[str, list[Entry]]
 
 
-def collect(source: Path, scratch: Path, course: Course) -> Intake:
-    """Every file to grade in `source`, with its student. Zips are unpacked under `scratch`."""
+def collect(source: Path, scratch: Path, course: Course, student: str | None = None) -> Intake:
+    """Every file to grade in `source`, with its student. Zips are unpacked under `scratch`.
+
+    With `student`, it is all theirs, whatever it is called.
+    """
     if not source.exists():
         raise CourseError(f"{source} doesn't exist. Name the folder or zip of submissions.")
     source, scratch = source.resolve(), scratch.resolve()
     reader = _Reader(course, Scratch(scratch, MAX_CLASS_BYTES))
     with reader.open_zips:
-        if source.is_dir():
-            entries = list_folder(
-                source, skip=scratch if scratch.parent == source else scratch.parent
-            )
-            reader.read_class(entries, clean_name(source.name))
-        elif source.suffix.lower() in (".ipynb", ".py"):
-            entry = Entry((clean_name(source.name),), "file", source.stat().st_size, source)
-            reader.read_class([entry], clean_name(source.parent.name))
+        entries, title, zipped = reader.list_source(source)
+        if student is None:
+            reader.read_class(entries, title, zipped=zipped)
+        elif _holds_class(entries, 0):
+            raise CourseError(f"{source} holds several students' work. Leave out --student.")
         else:
-            try:
-                entries = reader.list_download(source)
-            except Unreadable as error:
-                raise CourseError(
-                    f"{source}: {error} Download it again, or unpack it and name the folder."
-                ) from None
-            reader.read_class(entries, clean_name(source.stem), zipped=True)
+            reader.read_student(clean_name(student).strip(), entries, source.name, zipped)
     intake = reader.intake
     if not intake.files:
         raise CourseError(
             f"{source} holds no submissions. Expected a folder for each student, notebooks, "
             "or a download from Canvas or Moodle."
+        )
+    if reader.guessed:
+        intake.warnings.append(
+            f"The id {some(reader.guessed)} was taken from the name of a file or folder. If it is "
+            "wrong, delete its rows from results.json and grade that work with --student ID."
         )
     undated = {file.student for file in intake.files if file.submitted_at is None}
     if undated and course.config.due:
@@ -97,20 +99,21 @@ def _is_folder(entries: list[Entry], depth: int) -> bool:
     )
 
 
-def _lms_owner(name: str, folder: bool) -> Owner | None:
-    if match := _MOODLE.fullmatch(name):
-        return Owner(match["id"], match["name"] or None, from_lms=True)
-    if not folder and (match := _CANVAS.fullmatch(name)):
-        late = bool(match["late"] or match["late_anon"])
-        attempt = int(match["attachment"] or 0)
-        return Owner(match["id"] or match["anon"], match["name"] or None, late, attempt, True)
-    return None
+def _lms_owners(tree: _Tree, depth: int) -> dict[str, Owner]:
+    return lms_owners(tree, {name for name, group in tree.items() if _is_folder(group, depth)})
 
 
 def _is_download(entries: list[Entry], depth: int) -> bool:
     tree = _tree(entries, depth)
-    named = [name for name, group in tree.items() if _lms_owner(name, _is_folder(group, depth))]
-    return 2 * len(named) >= len(tree) > 0
+    return 2 * len(_lms_owners(tree, depth)) >= len(tree) > 0
+
+
+def _holds_class(entries: list[Entry], depth: int) -> bool:
+    """Whether an LMS has named several people here, so that it can't be one student's work."""
+    owners = _lms_owners(_tree(entries, depth), depth).values()
+    # One student may number their own files, but not under several names as well.
+    several = len({owner.name or owner.student for owner in owners}) > 1
+    return several and _is_download(entries, depth)
 
 
 class _Reader:
@@ -119,10 +122,33 @@ class _Reader:
         self.scratch = scratch
         self.unpacker = Unpacker(self.lessons, scratch)
         self.intake = Intake()
+        # Ids that may be no more than what a file or folder happens to be called.
+        self.guessed: set[str] = set()
         self.open_zips = ExitStack()
         self._lesson_name = re.compile(
             rf"[ _.-]*(?:{'|'.join(map(re.escape, self.lessons))})(?:-\d+| ?\(\d+\))?[ _.-]*", re.I
         )
+
+    def list_source(self, source: Path) -> tuple[list[Entry], str, bool]:
+        """What the instructor named: its entries, its title and whether it is a zip."""
+        name, scratch = clean_name(source.name), self.scratch.folder
+        if source.is_dir():
+            skip = scratch if scratch.parent == source else scratch.parent
+            return list_folder(source, skip), name, False
+        entry = Entry((name,), "file", source.stat().st_size, source)
+        if entry.suffix in (".ipynb", ".py") or lms_owners([name], folders=()):
+            return [entry], clean_name(source.parent.name), False
+        if entry.suffix != ".zip" and not zipfile.is_zipfile(source):
+            raise CourseError(
+                f"{source} is not a folder, a zip or a notebook. Name the submissions, and unpack "
+                "any other kind of archive first."
+            )
+        try:
+            return self.list_download(source), clean_name(source.stem), True
+        except Unreadable as error:
+            raise CourseError(
+                f"{source}: {error} Download it again, or unpack it and name the folder."
+            ) from None
 
     def list_download(self, path: Path, under: tuple[str, ...] = ()) -> list[Entry]:
         entries = self.open_zips.enter_context(open_zip(path, MAX_CLASS_ENTRIES, under))
@@ -139,11 +165,18 @@ class _Reader:
         tree = _tree(entries, depth)
         folders = {name: group for name, group in tree.items() if _is_folder(group, depth)}
         if self._is_one_student(tree, folders, depth):
-            self._add(Owner(self._claim(entries, depth) or title), entries, title)
+            if (student := self._claim(entries, depth)) is None:
+                self.guessed.add(student := title)
+            self.read_student(student, entries, title, zipped)
         elif inner := self._wrapper(tree, folders, title, depth, zipped):
             self.read_class(tree[inner], inner, depth + 1, zipped)
         else:
             self._read_students(tree, folders, title, depth)
+
+    def read_student(self, student: str, entries: list[Entry], label: str, zipped: bool) -> None:
+        # The student packed the zip, so a time stamp in it is their own word.
+        owner = Owner(student, from_lms=zipped)
+        self.intake.files += self.unpacker.hand_ins([Upload(owner, entries, label)])
 
     def _is_lesson(self, name: str) -> bool:
         return self._lesson_name.fullmatch(Path(name).stem) is not None
@@ -168,7 +201,7 @@ class _Reader:
         if len(folders) != 1 or loose:
             return None
         ((name, entries),) = folders.items()
-        if _lms_owner(name, folder=True):
+        if lms_owners([name], folders):
             return None
         if _is_download(entries, depth + 1) or _CLASS_FOLDER.fullmatch(name):
             return name
@@ -194,34 +227,53 @@ class _Reader:
         return None
 
     def _read_students(self, tree: _Tree, folders: _Tree, title: str, depth: int) -> None:
-        owners: dict[str, list[tuple[Owner, list[Entry]]]] = defaultdict(list)
-        zips, ignored = [], []
+        named = lms_owners(tree, folders)
+        uploads: dict[str, list[Upload]] = defaultdict(list)
+        zips, classes, loose, ignored = [], [], set(), []
         for name, entries in tree.items():
-            owner = _lms_owner(name, name in folders)
+            owner = named.get(name)
             if owner is None and name in folders:
                 if name in self.lessons:
                     self.read_class(entries, title, depth + 1)
                     continue
+                if _holds_class(entries, depth + 1):
+                    classes.append(name)
+                    continue
                 owner = Owner(name)
             elif owner is None and entries[0].suffix in (".ipynb", ".py"):
-                stem = re.sub(r"(?i)\.(py|ipynb(\.txt|\.json)?)$", "", name)
-                owner = Owner(self._lesson_name.sub(" ", stem).strip() or title)
+                owner = Owner(self._id_in(name) or title)
+                loose.add(owner.student)
             if owner is not None:
-                owners[owner.student].append((owner, entries))
+                label = "/".join(entries[0].parts[: depth + 1])
+                uploads[owner.student].append(Upload(owner, entries, label))
             elif entries[0].suffix == ".zip":
                 zips.append(entries[0])
             else:
                 ignored.append(name)
-        for parts in owners.values():
-            # A PDF or a text entry beside a notebook is no cause for a row of its own.
-            with_work = [part for part in parts if any(e.suffix in WORK for e in part[1])]
-            for owner, entries in with_work or parts[:1]:
-                self._add(owner, entries, "/".join(entries[0].parts[: depth + 1]))
-        self._read_loose_zips(zips, taken=set(owners))
+        self.guessed |= loose if len(uploads) == 1 else loose & {title}
+        for group in uploads.values():
+            self.intake.files += self.unpacker.hand_ins(group)
+        for name in classes:
+            if uploads:
+                self._leave_out_class(name)
+            else:
+                self.read_class(tree[name], name, depth + 1)
+        self._read_loose_zips(zips, taken=set(uploads))
         if ignored:
             self.intake.warnings.append(
                 f"Not a notebook, and in no student's folder: {some(ignored)}."
             )
+
+    def _id_in(self, name: str) -> str:
+        """What is left of a file's name without its suffix and its lesson."""
+        stem = re.sub(r"(?i)\.(py|zip|ipynb(\.txt|\.json)?)$", "", name)
+        return self._lesson_name.sub(" ", stem).strip()
+
+    def _leave_out_class(self, label: str) -> None:
+        # Among students it may be one student's, who must not hand in work under others' ids.
+        self.intake.warnings.append(
+            f"{label} was left out: it is an LMS download of several students. Grade it by itself."
+        )
 
     def _read_loose_zips(self, zips: list[Entry], taken: set[str]) -> None:
         claims: list[tuple[Entry, str | None]] = []
@@ -238,17 +290,20 @@ class _Reader:
                         inside = self.list_download(entry.path, entry.parts)
                         self.read_class(inside, entry.name[:-4], len(entry.parts), zipped=True)
                         continue
+                if _holds_class(inside, 0):
+                    self._leave_out_class(entry.label)
+                    continue
             claims.append((entry, claim))
-        counts = Counter(claim or entry.name[:-4] for entry, claim in claims)
-        for entry, claim in claims:
-            stem = entry.name[:-4]
+        stems = [self._id_in(entry.name) or entry.name[:-4] for entry, _ in claims]
+        counts = Counter(claim or stem for (_, claim), stem in zip(claims, stems, strict=True))
+        for (entry, claim), stem in zip(claims, stems, strict=True):
             if claim and claim not in stem and (claim in taken or counts[claim] > 1):
                 self.intake.warnings.append(
                     f"{entry.label} says that it is from {claim}, who has other work here, so it "
                     f"was graded as {stem}. Move it to a folder named for its student."
                 )
                 claim = None
-            self._add(Owner(claim or stem), [entry], entry.label)
+            self.read_student(claim or stem, [entry], entry.label, zipped=True)
 
     def _claim(self, entries: list[Entry], depth: int) -> str | None:
         """The id that the student gave to `submit`."""
@@ -259,6 +314,3 @@ class _Reader:
                     if isinstance(student, str):
                         return clean_name(student).strip()[:200] or None
         return None
-
-    def _add(self, owner: Owner, entries: list[Entry], label: str) -> None:
-        self.intake.files += self.unpacker.hand_ins(owner, entries, label)

@@ -21,6 +21,8 @@ from autograder.core.files import decode_text
 from autograder.core.notebook import MAX_FILE_BYTES
 
 MAX_DEPTH = 40
+# What a results folder is known by.
+RESULTS_FILES = {"results.json", "nbgrader_config.py"}
 
 _CLUTTER = {
     *("__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", ".ipynb_checkpoints", "__pycache__"),
@@ -84,9 +86,9 @@ def list_folder(root: Path, skip: Path) -> list[Entry]:
     def walk(folder: Path, parts: tuple[str, ...]) -> Iterator[Entry]:
         with os.scandir(folder) as scan:
             items = sorted(scan, key=lambda item: item.name)
-        if parts and {"results.json", "nbgrader_config.py"} <= {item.name for item in items}:
+        if parts and {item.name for item in items} >= RESULTS_FILES:
             return
-        if parts:
+        if parts and folder not in skip.parents:
             yield Entry(parts, "folder")
         for item in items:
             path, inner = Path(item.path), (*parts, clean_name(item.name))
@@ -173,12 +175,11 @@ class Scratch:
         self.folder = folder
         self.room = self._left = room
         self._numbers = itertools.count()
+        self.nothing().touch()
 
     def nothing(self) -> Path:
         """An empty file, to stand for something that has no bytes of its own."""
-        path = self.folder / "nothing"
-        path.touch()
-        return path
+        return self.folder / "nothing"
 
     def fetch(self, entry: Entry) -> Path:
         if entry.kind == "link":

@@ -32,6 +32,14 @@ DEMO_LESSONS = 5
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="A CSV of the class, to show who is missing.",
 )
+@click.option(
+    "--lesson",
+    "lessons",
+    multiple=True,
+    metavar="LESSON",
+    help="The assignment's lesson; others that were handed in are left out. Can be repeated.",
+)
+@click.option("--student", metavar="ID", help="SUBMISSIONS is the work of this one student.")
 @click.option("--jobs", type=click.IntRange(1), help="Files at a time. By default one per core.")
 @device_option
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
@@ -41,13 +49,18 @@ def grade(
     submissions: Path,
     out: Path,
     roster: Path | None,
+    lessons: tuple[str, ...],
+    student: str | None,
     jobs: int | None,
     device: str,
     scheduler: str | None,
     seed: int | None,
 ) -> None:
     """Grade a folder or zip of submissions."""
-    grade_class(current_course(), submissions, out, roster, jobs, device, scheduler, seed)
+    if student is not None and not student.strip():
+        raise CourseError("--student is empty. Give the student's id.")
+    course = current_course()
+    grade_class(course, submissions, out, roster, jobs, device, scheduler, seed, lessons, student)
 
 
 def grade_class(
@@ -59,7 +72,10 @@ def grade_class(
     device: str = "auto",
     scheduler: str | None = None,
     seed: int | None = None,
+    lessons: tuple[str, ...] = (),
+    student: str | None = None,
 ) -> "Summary":
+    from autograder.classroom.assignment import only
     from autograder.classroom.intake import collect
     from autograder.classroom.lock import locked
     from autograder.classroom.record import publish
@@ -71,6 +87,7 @@ def grade_class(
     from autograder.grading.worker import Settings
 
     _refuse_bad_arguments(submissions, out, device, scheduler)
+    wanted = [course.lesson(name) for name in lessons]
     if roster is not None:
         read_roster(roster)
     with locked(out):
@@ -80,7 +97,9 @@ def grade_class(
         shutil.rmtree(scratch, ignore_errors=True)
         scratch.mkdir()
         try:
-            intake = collect(submissions, scratch, course)
+            intake = collect(submissions, scratch, course, student)
+            if wanted:
+                intake = only(wanted, intake, course)
             secrets = (str(submissions.resolve()), str(out.resolve()))
             settings = Settings(str(course.root), class_seed(out, seed), device, secrets)
             batch = Batch(course, out, intake.files, settings)
@@ -95,10 +114,20 @@ def grade_class(
 
 
 def _refuse_bad_arguments(submissions: Path, out: Path, device: str, scheduler: str | None) -> None:
+    from autograder.classroom.listing import RESULTS_FILES
+    from autograder.classroom.record import GRADES, REPORT
+
     if not submissions.exists():
         raise CourseError(f"{submissions} doesn't exist. Name the folder or zip of submissions.")
     if (out / "course.yml").exists() or out.resolve() == submissions.resolve():
         raise CourseError(f"{out} holds the course or the submissions. Give --out its own folder.")
+    if all((submissions / name).exists() for name in RESULTS_FILES):
+        raise CourseError(f"{submissions} is a results folder. Name the submissions before --out.")
+    # The seed is the first thing that `grade` leaves.
+    if not any((out / name).exists() for name in ("seed.txt", "results.json", "gradebook.db")):
+        for path in (out / GRADES, out / REPORT):
+            if path.exists():
+                raise CourseError(f"Grading would replace {path}. Give --out its own folder.")
     if device in ("cuda", "mps") and scheduler is None:
         from autograder.checking.devices import choose_device
 

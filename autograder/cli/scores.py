@@ -60,7 +60,8 @@ def show(summary: "Summary", absent: dict[str, list[str]], warnings: list[str], 
     if shown := rows if len(rows) <= LONGEST_TABLE else troubled[:LONGEST_TABLE]:
         _table(shown)
     counts = ", ".join(f"{n} {status}" for status, n in Counter(r.status for r in rows).items())
-    click.echo(f"\n{len(rows)} submissions: {counts}. Files run this time: {summary.graded}.")
+    total = f"{len(rows)} submission{'s' * (len(rows) != 1)}"
+    click.echo(f"\n{total}: {counts}. Files run this time: {summary.graded}.")
     if summary.moved:
         click.echo("Scores that moved:")
     for old, new in summary.moved:

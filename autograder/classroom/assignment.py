@@ -1,0 +1,40 @@
+"""Keeping a download to the lessons of its assignment.
+
+`submit` packs every lesson that a student has started. So this week's download can hold last
+week's lesson, improved after its due date, and the first few lines of next week's.
+"""
+
+from contextlib import suppress
+
+from autograder.classroom.intake import Intake
+from autograder.classroom.text import some
+from autograder.core.course import Course, Lesson
+from autograder.core.errors import CourseError, Unreadable
+from autograder.core.notebook import parse_notebook, read_bytes
+from autograder.core.program import identify
+from autograder.core.results import HandIn
+
+
+def only(lessons: list[Lesson], intake: Intake, course: Course) -> Intake:
+    """The intake without the files of other lessons."""
+    found = [(file, _lesson(course, file)) for file in intake.files]
+    kept = [file for file, lesson in found if lesson is None or lesson in lessons]
+    wanted = some((lesson.id for lesson in lessons), most=20)
+    present = {lesson for _, lesson in found if lesson}
+    if present and present.isdisjoint(lessons):
+        raise CourseError(
+            f"The download has work for {some(lesson.id for lesson in present)}, and none for "
+            f"{wanted}. Check --lesson and the download."
+        )
+    warnings = list(intake.warnings)
+    if lost := {file.student for file in intake.files} - {file.student for file in kept}:
+        warnings.append(f"Not graded, as they handed in other lessons than {wanted}: {some(lost)}.")
+    return Intake(kept, warnings)
+
+
+def _lesson(course: Course, file: HandIn) -> Lesson | None:
+    if file.problem is None:
+        with suppress(Unreadable):
+            return identify(course, parse_notebook(read_bytes(file.path), file.file))
+    named = [lesson for lesson in course.lessons if lesson.id in file.file]
+    return max(named, key=lambda lesson: file.file.rfind(lesson.id), default=None)
