@@ -15,6 +15,7 @@ from autograder.classroom import record
 from autograder.classroom.lock import locked
 from autograder.classroom.text import folder_name
 from autograder.core.errors import CourseError
+from autograder.core.results import kept_file
 
 MARKUP = "</pre><script>alert(1)</script><img src=x onerror=alert(2)>"
 
@@ -178,6 +179,27 @@ def test_an_unreadable_file_of_no_known_lesson_casts_doubt_on_the_rest(sample):
     assert "cut short" in page.read_text("utf-8")
     del sample.rows["bob", None]
     assert sample.publish() == [] and not page.exists()
+
+
+@pytest.mark.parametrize(
+    ("added", "status", "total"), [("", "graded", "8"), ("# It carries.", "unmarked", "")]
+)
+def test_an_answer_in_a_code_cell_below_the_question_is_no_zero(sample, added, status, total):
+    path = kept_file(sample.out, sample.rows["bob", "01_sum"].sha256)
+    notebook = nbformat.read(path, 4)
+    notebook.cells.append(nbformat.v4.new_code_cell(added))
+    nbformat.write(notebook, path)
+    sample.rows["bob", "01_sum"].exercises["add"].score = 3
+    sample.publish()
+    row = sample.grades()["bob", "01_sum"]
+    assert (row["status"], row["total"], "Look at" in row["notes"]) == (status, total, bool(added))
+
+
+def test_a_submission_that_nbgrader_removed_is_recorded_again(sample, nbgrader_book):
+    with nbgrader_book(sample.out / "gradebook.db") as book:
+        book.remove_student("bob")
+    sample.publish()
+    assert sample.grades()["bob", "01_sum"]["total"] == "6.5"
 
 
 def test_a_lesson_may_gain_and_lose_exercises(sample):

@@ -11,6 +11,7 @@ from autograder.classroom.text import digest, points
 from autograder.core import layout
 from autograder.core.course import Lesson
 from autograder.core.errors import CourseError
+from autograder.core.notebook import Notebook
 from autograder.core.results import Row
 
 
@@ -71,6 +72,7 @@ class Master:
                 "Run `attention-course build`."
             ) from None
         stubs = {cell["id"]: "".join(cell["source"]) for cell in released["cells"]}
+        self._released = {tuple(source.split()) for source in stubs.values()}
         self._checks = {layout.check_id(name): name for name in lesson.exercises}
         self._answers = {layout.answer_id(name): name for name in lesson.exercises}
         self._cells: list[dict[str, Any]] = notebook.pop("cells")
@@ -96,6 +98,20 @@ class Master:
 
     def _join(self, cells: list[str]) -> str:
         return '{"cells": [\n' + ",\n".join(cells) + "\n], " + self._end + "\n"
+
+    def left_unanswered(self, notebook: Notebook) -> bool:
+        """Whether the written answer's cell is there, with nothing of the student's beside it.
+
+        An answer typed into a new code cell, or into the question's, needs a person, not a 0.
+        """
+        cells = [
+            cell for cell in notebook.cells if cell.source.strip() or cell.id == layout.WRITTEN
+        ]
+        for n, cell in enumerate(cells):
+            if cell.id == layout.WRITTEN or layout.WRITTEN_STUB in cell.source:
+                beside = (c for c in cells[max(n - 1, 0) : n + 2] if c is not cell)
+                return all(tuple(c.source.split()) in self._released for c in beside)
+        return False
 
     def rebuild(self, row: Row, answers: Answers) -> str:
         """The master with this student's answers and results, and nothing else of theirs."""

@@ -15,8 +15,7 @@ from autograder.classroom.master import Answers, Master
 from autograder.classroom.standing import Standing, Term
 from autograder.classroom.table import grades_csv
 from autograder.classroom.text import digest, some
-from autograder.core import layout
-from autograder.core.course import Course, Lesson
+from autograder.core.course import Course
 from autograder.core.errors import Unreadable
 from autograder.core.files import write_atomic
 from autograder.core.notebook import parse_notebook, read_bytes
@@ -87,34 +86,38 @@ def _update(book: Gradebook, out: Path, targets: Iterable[_Target]) -> None:
 
 def _notebooks(book: Gradebook, term: Term, masters: dict[str, Master]) -> Iterator[_Target]:
     def record(master: Master, row: Row) -> str:
-        answers = _answers(term.out, master.lesson, row)
+        answers = _answers(term.out, master, row)
         book.save_submission(master, row, term.name(row), answers)
         return master.rebuild(row, answers)
 
     for row in term.rows:
         folder = book.folder(row.student)
         master = masters.get(row.lesson or "")
+        if master is None:
+            continue
+        path = f"autograded/{folder}/{row.lesson}/{row.lesson}.ipynb"
+        recorded = book.has_submission(master.lesson.id, folder)
         # nbgrader shows a submission without scores as 0, so an ungraded file gets none, unless
         # it has an earlier score to take away.
-        if master and (row.status == "graded" or book.has_submission(master.lesson.id, folder)):
+        if recorded or row.status == "graded":
+            if not recorded:
+                book.forget(path)  # nbgrader's own commands can remove a submission
             yield _Target(
-                f"autograded/{folder}/{row.lesson}/{row.lesson}.ipynb",
+                path,
                 digest(__version__, master.digest, row.model_dump_json(), term.name(row)),
                 partial(record, master, row),
             )
 
 
-def _answers(out: Path, lesson: Lesson, row: Row) -> Answers:
+def _answers(out: Path, master: Master, row: Row) -> Answers:
     if row.status != "graded":
         return Answers()
     try:
         notebook = parse_notebook(read_bytes(kept_file(out, row.sha256)), row.file)
-        program = extract(lesson, notebook)
+        program = extract(master.lesson, notebook)
     except Unreadable:
         return Answers()
-    skipped = program.written is None and any(
-        cell.id == layout.WRITTEN or layout.WRITTEN_STUB in cell.source for cell in notebook.cells
-    )
+    skipped = program.written is None and master.left_unanswered(notebook)
     return Answers(program.answers, program.written, skipped)
 
 
