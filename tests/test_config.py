@@ -28,6 +28,7 @@ def load(folder, text):
         (BASE + "limits: {call_seconds: nan}", "limits.call_seconds"),
         (BASE + "late: {percent_per_day: 110}", "late.percent_per_day"),
         (BASE + "timezone: Mars/Olympus", "timezone: use a time zone name"),
+        (BASE + "timezone: EST", "timezone: that ignores summer time"),
         (BASE + "due: {a: 01/02/2027}", "due.a: write the date as"),
         (BASE + "due: {a: 20270102}", "due.a: write the date as"),
         (BASE + "due: {c: 2027-01-02}", "due.c: there is no such lesson"),
@@ -57,6 +58,20 @@ def test_student_ids_stay_text_and_dates_take_the_zone(tmp_path):
     assert course.due("a", "007") == datetime(2027, 7, 1, 10, tzinfo=UTC)
     assert course.due("a", "no") == datetime(2027, 7, 1, 12, tzinfo=UTC)
     assert course.due("b") is None
+
+
+@pytest.mark.parametrize(
+    ("text", "clock"),
+    [
+        ("23:59", "23:59:59"),
+        ("23:59+00:00", "23:59:59"),
+        ("23:59:00", "23:59:00"),
+        ("9:05", "09:05:00"),
+    ],
+)
+def test_a_due_time_as_people_type_it(tmp_path, text, clock):
+    course = load(tmp_path, f"{BASE}due:\n  a: 2027-01-02 {text}\n")
+    assert course.due("a") == datetime.fromisoformat(f"2027-01-02 {clock}Z")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])

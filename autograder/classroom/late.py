@@ -2,7 +2,7 @@
 
 import math
 import re
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -37,22 +37,33 @@ def _parse_local(text: str, zone: tzinfo) -> datetime | None:
     """A time as a spreadsheet rewrites it, provided that it can be read in one way only."""
     from dateutil import parser
 
-    if ":" not in text or re.search(r"\b(?![AP]M\b)[A-Z]{2,5}\s*$", text):
-        return None  # no time of day, or an abbreviation that several zones share
+    def find_zone(name: str | None, offset: int | None) -> tzinfo:
+        if offset is None and name is not None:
+            raise ValueError(f"several zones are called {name}")
+        return zone if offset is None else timezone(timedelta(seconds=offset))
+
+    if ":" not in text:
+        return None
+    # dateutil reads GMT+1 as POSIX does, an hour behind. Online forms mean an hour ahead.
+    text = re.sub(r"(?:GMT|UTC) ?(?=[-+]\d)", "", text)
+    # No country puts the day second after the year.
+    day_may_lead = not re.match(r"\d{4}", text)
+    readings = (datetime(2000, 1, 1), day_may_lead), (datetime(2004, 3, 3), False)
     try:
         first, second = (
-            parser.parse(text, default=default, dayfirst=dayfirst)
-            for default, dayfirst in ((datetime(2000, 1, 1), True), (datetime(2004, 3, 3), False))
+            parser.parse(text, default=default, dayfirst=dayfirst, tzinfos=find_zone)
+            for default, dayfirst in readings
         )
     except (ValueError, OverflowError):
         return None
-    return first.replace(tzinfo=first.tzinfo or zone).astimezone(UTC) if first == second else None
+    return first.astimezone(UTC) if first == second else None
 
 
 def days_late(policy: LatePolicy, due: datetime, submitted: datetime) -> int:
     """Each 24 hours, or part of them, after the due date; none within the grace period."""
     # In UTC, since Python subtracts two times of one zone as if its clocks never changed.
-    delay = submitted.astimezone(UTC) - due.astimezone(UTC)
+    # The due date's own second is on time, to its end.
+    delay = submitted.astimezone(UTC).replace(microsecond=0) - due.astimezone(UTC)
     if delay.total_seconds() <= 60 * policy.grace_minutes:
         return 0
     return math.ceil(delay / timedelta(days=1))

@@ -81,6 +81,11 @@ class Term:
         ):
             if unknown := names - known:
                 found.append(f"{where} {some(unknown)}, but no submission has such an id.")
+        for student, dates in self.course.config.extensions.items():
+            for lesson in dates:
+                own, usual = self.course.due(lesson, student), self.course.due(lesson)
+                if own and usual and own < usual:
+                    found.append(f"The extension of {student} ends before {lesson} is due.")
         return found
 
     def handed_in(self, book: Gradebook) -> Iterator[tuple[Standing, Marks]]:

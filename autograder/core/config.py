@@ -27,9 +27,11 @@ FORMAT = 1
 def _moment(value: Any) -> Any:
     if not isinstance(value, str):
         return value
-    # A bare date means the end of that day; a bare number must not pass as a Unix time.
-    text = f"{value} 23:59:59" if re.fullmatch(r"\d{4}-\d\d-\d\d", value) else value
+    # A bare date means the end of that day, and so does 23:59, as it does in an LMS.
+    text = re.sub(r"^(\d{4}-\d\d-\d\d)(?:$|[ T]23:59(?![:.\d]))", r"\1 23:59:59", value)
+    text = re.sub(r"(?<=^.{10} )(?=\d:)", "0", text)
     try:
+        # A bare number must not pass as a Unix time.
         if not re.match(r"\d{4}-\d\d-\d\d[ T]\d\d:", text):
             raise ValueError(text)
         return datetime.fromisoformat(text)
@@ -38,6 +40,8 @@ def _moment(value: Any) -> Any:
 
 
 def _zone(name: str) -> str:
+    if re.fullmatch(r"[A-Z][SD]T", name):
+        raise ValueError("that ignores summer time; use a time zone name such as America/New_York")
     try:
         ZoneInfo(name)
     except (KeyError, ValueError, OSError):
