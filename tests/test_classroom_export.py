@@ -101,6 +101,17 @@ def test_zeros_are_given_only_when_asked_for(sample):
     assert "earlier grade still stands for 2 (3.00)" in said
 
 
+@pytest.mark.parametrize("lms", ["csv", "canvas"])
+def test_every_zero_that_was_asked_for_is_listed(sample, lms):
+    sample.configure(due={"01_sum": "2001-01-01"}, extensions={"7": {"01_sum": "2999-01-01"}})
+    sheet = sample.out / "roster.csv"
+    sheet.write_text(CANVAS + '"Sample, Gus",7,gus,A,,,\n', "utf-8")
+    options = ("--sheet", sheet) if lms == "canvas" else ()
+    said = sample.run("export", "--to", lms, "--zero=missing", "--zero=unreadable", *options).output
+    for text in ("unreadable work of 4.", "missing work of 5.", "that is not due yet of 7."):
+        assert text in said
+
+
 def test_lessons_add_up_in_a_chosen_column_and_scale_to_it(sample):
     sample.hand_in("1", "02_sign", lost=1)
     options = "--column", "quiz on sum", "--lesson", "1", "--lesson", "2"
@@ -116,6 +127,48 @@ def test_students_are_found_by_login_and_by_ids_that_lost_their_zeros(sample):
     said, path = export(sample, "canvas", CANVAS)
     assert column(path, "Lesson 1: sums (71)")[2:5] == ["7", "6", ""]
     assert "not in the sheet: stranger" in said
+
+
+def test_a_number_in_two_id_columns_goes_by_the_column_that_fits_the_class(sample):
+    sheet = "Student,ID,SIS User ID,Lesson 1 (71)\nPoints Possible,,,10\nA,2,1,\nB,90,2,\nC,91,6,\n"
+    assert column(export(sample, "canvas", sheet)[1], "Lesson 1 (71)")[1:] == ["9.25", "6.5", "8"]
+
+
+def test_moodle_students_are_found_by_username_or_email_in_any_case(sample):
+    sample.hand_in("Ada", lost=1)
+    sample.hand_in("Bob@Example.org", lost=2)
+    sheet = "Identifier,Username,Email address,Grade,Maximum grade\n"
+    sheet += "Participant 81,ada,,,10\nParticipant 82,b,bob@example.org,,10\n"
+    assert column(export(sample, "moodle", sheet)[1], "Grade") == ["7", "6"]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Identifier,Full name,Status,Group,Grade,Maximum grade",
+        "ID,Vollständiger Name,Status,Gruppe,Bewertung,Bestwertung",
+    ],
+)
+def test_a_moodle_groups_grade_goes_to_its_members(sample, header):
+    sample.rows.clear()
+    sample.hand_in("3", name="RD team 1", lost=1)
+    sample.hand_in("Default group", name="Default group", lost=2)
+    groups = ["R&D team_1", "R&D team_1", "Team 2", "Default group"]
+    rows = [f"Participant {n},Sample,-,{group},,10.00" for n, group in enumerate(groups, 1)]
+    _, path = export(sample, "moodle", "\n".join([header, *rows]))
+    assert column(path, header.split(",")[4]) == ["7", "7", "", "6"]
+
+
+def test_extra_credit_stops_at_moodles_maximum(sample):
+    sample.mark("1", 3)
+    said, path = export(sample, "moodle", MOODLE)
+    assert column(path, "Grade")[0] == "100" and "as the LMS requires, for 1 (110)" in said
+    assert column(export(sample, "canvas", CANVAS)[1], "Lesson 1: sums (71)")[2] == "11"
+
+
+def test_a_long_online_text_is_no_open_quote(sample):
+    _, path = export(sample, "moodle", MOODLE.replace("No submission", "x" * 200_000))
+    assert column(path, "Grade") == ["92.5", "65", ""]
 
 
 @pytest.mark.parametrize("form", SAVED_AS)
@@ -142,6 +195,8 @@ def test_moodle_in_another_language(sample):
         ("canvas", CANVAS.replace('Fay"', "Fay"), "line 9: a quote is opened"),
         ("moodle", CANVAS, "no row for a participant"),
         ("moodle", MOODLE.replace("Participant ", "Participant 9"), "sheet of this assignment"),
+        ("moodle", MOODLE.replace("100.00", ""), "line 2: the maximum grade is empty"),
+        ("moodle", MOODLE.replace("100.00", "10", 1), "isn't the same in every row"),
         ("moodle", MOODLE.replace("Maximum grade", "Scale"), "grades on a scale"),
     ],
     ids=lambda value: value if len(value) < 40 else "",
@@ -156,9 +211,24 @@ def test_the_downloaded_sheet_is_never_the_target(sample):
 
 
 @pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--out", "seed.txt"], "with .csv"),
+        (["--out", "grades.xlsx"], "with .csv"),
+        (["--to", "canvas", "--sheet", "grades.csv"], "another name"),
+        (["--zero", "missing"], "without a roster"),
+    ],
+)
+def test_options_that_cannot_do_what_was_meant(sample, monkeypatch, options, cause):
+    monkeypatch.chdir(sample.out)
+    assert cause in sample.run("export", *options).output
+
+
+@pytest.mark.parametrize(
     ("moment", "days", "total"),
     [
         ("2027-03-27 11:10Z", "0", "8"),
+        ("2027-03-27 11:10:00.9Z", "0", "8"),
         ("2027-03-27 11:10:01Z", "1", "7.2"),
         # Berlin's clocks go forward that night, so its noon is only 23 hours later.
         ("2027-03-28 11:00Z", "1", "7.2"),
@@ -187,6 +257,11 @@ def test_late_policy(sample, moment, days, total):
     assert "No time stamp for 1, 3" in said and "extension to typo" in said
 
 
+def test_an_extension_that_the_due_date_has_overtaken_is_reported(sample):
+    sample.configure(due={"01_sum": "2027-01-29"}, extensions={"6": {"01_sum": "2027-01-25"}})
+    assert "The extension of 6 ends before 01_sum is due." in sample.publish()
+
+
 def test_times_that_the_instructor_supplies(sample):
     sample.configure(due={"01_sum": "2027-01-22"}, late={"percent_per_day": 50})
     sample.hand_in("6", marked_late=True)
@@ -205,6 +280,10 @@ def test_times_that_the_instructor_supplies(sample):
         ("Saturday, 23 January 2027, 3:05 PM", True),
         ("2027-01-23 3:05 PM", True),
         ("2027-01-23T16:05+01:00", True),
+        ("2027/01/23 4:05:00 PM GMT+1", True),
+        ("2027-01-23 10:05 UTC-05:00", True),
+        ("23 Jan 2027 15:05 UTC", True),
+        ("Sat Jan 23 15:05:00 CST 2027", False),
         ("01/02/2027 15:05", False),
         ("Jan 23 at 3:05pm", False),
         ("23 Jan 2027 15:05 CST", False),
@@ -220,6 +299,12 @@ def test_a_time_is_read_only_if_it_has_one_meaning(sample, text, clear):
     else:
         with pytest.raises(CourseError, match="line 2: .* is not a clear time"):
             sample.publish()
+
+
+def test_a_year_is_followed_by_its_month(sample):
+    (sample.out / "times.csv").write_text("student,lesson,submitted_at\n6,1,2027/02/03 3:05 PM\n")
+    sample.publish()
+    assert sample.grades()["6", "01_sum"]["submitted_at"] == "2027-02-03 15:05:00+00:00"
 
 
 def roster(tmp_path, data):
@@ -241,8 +326,10 @@ def test_roster_ids_are_text(tmp_path, form):
         (MOODLE, 3, "José Sample"),
         (GERMAN_MOODLE, 2, "José Sample"),
         ("student\n1\nSmith, Jr.\n", 2, ""),
+        ("LastName,FirstName,ID,Section\n  Points Possible,,,\nSample,Ada,1,A\n", 1, "Ada Sample"),
+        ("Student,ID,Section\nAda,1,A\nPoints Possible,,\n", 1, "Ada"),
     ],
-    ids=["canvas", "moodle", "german moodle", "one column"],
+    ids=["canvas", "moodle", "german moodle", "one column", "split names", "sorted canvas"],
 )
 def test_other_sheets_serve_as_rosters(tmp_path, text, count, name):
     found = roster(tmp_path, text.encode())

@@ -1,10 +1,11 @@
 """Final grades, as a plain table or filled into the sheet that came from an LMS."""
 
-import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from pathlib import Path
 
+from autograder.classroom.join import join
 from autograder.classroom.lms import GradeSheet, canvas_column, number, read_canvas, read_moodle
 from autograder.classroom.standing import Standing
 from autograder.classroom.table import grades_csv
@@ -32,6 +33,16 @@ def _held_notes(label: str, held: dict[str, list[str]]) -> list[str]:
     return [f"{label}: no grade for {some(who)}: {_HELD[why]}." for why, who in held.items()]
 
 
+def _zero_notes(label: str, zeroed: list[Standing]) -> list[str]:
+    """Who got nothing for a lesson because of --zero, so that no such 0 passes unseen."""
+    who: dict[str, set[str]] = defaultdict(set)
+    for s in zeroed:
+        due = s.lesson and s.lesson.course.due(s.lesson.id, s.student)
+        early = s.status == "missing" and due and due > datetime.now(UTC)
+        who[f"{s.status} work" + " that is not due yet" * bool(early)].add(s.student)
+    return [f"{label}: 0 for the {what} of {some(ids, most=20)}." for what, ids in who.items()]
+
+
 def _late_notes(standings: list[Standing]) -> list[str]:
     undated = {
         s.student
@@ -47,14 +58,17 @@ def export_csv(standings: list[Standing], lessons: list[Lesson], zero: tuple[str
     chosen = [s for s in standings if not lessons or s.lesson in (*lessons, None)]
     held: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     export = Export(grades_csv(chosen, zero))
+    zeroed: dict[str, list[Standing]] = defaultdict(list)
     for standing in chosen:
+        lesson = standing.lesson.id if standing.lesson else "Unknown lesson"
         if standing.final(zero) is None:
-            lesson = standing.lesson.id if standing.lesson else "Unknown lesson"
             held[lesson][standing.status].append(standing.student)
         else:
             export.grades += 1
-    for lesson in sorted(held):
-        export.notes += _held_notes(lesson, held[lesson])
+            if standing.code is None:
+                zeroed[lesson].append(standing)
+    for lesson in sorted({*held, *zeroed}):
+        export.notes += _held_notes(lesson, held[lesson]) + _zero_notes(lesson, zeroed[lesson])
     export.notes += _late_notes(chosen)
     return export
 
@@ -70,13 +84,14 @@ def export_lms(
 ) -> Export:
     grades = read_canvas(path, title) if lms == "canvas" else read_moodle(path, title)
     handed_in = [standing for standing in standings if standing.row]
-    rows = _join(grades, {standing.student for standing in handed_in})
+    found = join(grades.students, {s.student: s.row.name or "" for s in handed_in if s.row})
+    rows = [(p.cells, s, s or p.ids[0]) for p, s in zip(grades.students, found, strict=True)]
     on_sheet = {student for _, student, _ in rows}
     present = [s.lesson for s in handed_in if s.lesson and s.student in on_sheet]
     if not present:
         raise CourseError(
             f"No student in {path} has a graded submission. Its ids look like "
-            f"{some(ids[0] for _, ids in grades.students[:3])}, and the submissions' like "
+            f"{some(person.ids[0] for person in grades.students[:3])}, and the submissions' like "
             f"{some({s.student for s in handed_in[:3]})}. Is it the sheet of this assignment?"
         )
     export = Export()
@@ -92,28 +107,6 @@ def export_lms(
     export.notes += _late_notes(exported)
     export.text = grades.text()
     return export
-
-
-def _join(grades: GradeSheet, students: set[str]) -> list[tuple[list[str], str | None, str]]:
-    """Each row's cells, the student who handed in work for it, and what to call the row."""
-
-    def as_number(text: str) -> str:
-        # What a spreadsheet may have made of an id: 007 as 7, and 1234 as 1234.0 or 1,234.
-        if re.fullmatch(r"\d{1,3}([,. \xa0\u202f']\d{3})+", text):
-            text = re.sub(r"\D", "", text)
-        return match[1] if (match := re.fullmatch(r"0*(\d+)(?:[.,]0{1,2})?", text)) else text
-
-    found: dict[int, str] = {}
-    for spell in (str, as_number):
-        for rank in range(max((len(ids) for _, ids in grades.students), default=0)):
-            free: dict[str, list[str]] = defaultdict(list)
-            for student in students - set(found.values()):
-                free[spell(student)].append(student)
-            for n, (_, ids) in enumerate(grades.students):
-                fits = free.get(spell(ids[rank]), []) if rank < len(ids) else []
-                if n not in found and len(fits) == 1:
-                    found[n] = fits[0]
-    return [(c, found.get(n), found.get(n, ids[0])) for n, (c, ids) in enumerate(grades.students)]
 
 
 def _targets(
@@ -163,22 +156,29 @@ def _fill(
         scaled = f", scaled from {points(ours)} to {points(theirs)} points"
     export.notes.append(f"{heading} takes {' + '.join(lesson.id for lesson in lessons)}{scaled}.")
     held: dict[str, list[str]] = defaultdict(list)
-    replaced, standing_on, excused = [], [], []
+    replaced, standing_on, excused, cut, zeroed = [], [], [], [], []
     for cells, student, label in rows:
         before = cells[column].strip()
         if before and number(before) is None:
             excused.append(f"{label} ({before})")
             continue
-        absent = Standing(label, "", None, "missing")
         # A file whose lesson is unknown may be the one that seems to be missing.
-        fallback = standings.get((student or "", None), absent)
-        parts = [standings.get((student or "", lesson), fallback) for lesson in lessons]
+        unplaced = standings.get((student or "", None))
+        parts = [
+            standings.get((student or "", lesson), unplaced)
+            or Standing(label, "", lesson, "missing")
+            for lesson in lessons
+        ]
         finals = [part.final(zero) for part in parts]
         if None in finals:
             held[parts[finals.index(None)].status].append(label)
         elif not before or any(part.code is not None for part in parts):
-            total = sum(final[1] for final in finals if final)
-            cells[column] = grades.cell(total * theirs / ours)
+            total = sum(final[1] for final in finals if final) * theirs / ours
+            if grades.bounded and not 0 <= round(total, 2) <= theirs:
+                cut.append(f"{label} ({points(total)})")
+                total = min(max(total, 0), theirs)
+            cells[column] = grades.cell(total)
+            zeroed += [part for part in parts if part.code is None]
             export.grades += 1
             if before and number(before) != number(cells[column]):
                 replaced.append(f"{label} ({before} → {cells[column]})")
@@ -186,11 +186,12 @@ def _fill(
         # A grade that a person typed for missing work outranks --zero.
         if before:
             standing_on.append(f"{label} ({before})")
-    export.notes += _held_notes(heading, held)
+    export.notes += _held_notes(heading, held) + _zero_notes(heading, zeroed)
     for what, who in (
         ("changed the sheet's grade for", replaced),
         ("the sheet's earlier grade still stands for", standing_on),
         ("left as it was for", excused),
+        (f"kept between 0 and {points(theirs)}, as the LMS requires, for", cut),
     ):
         if who:
             export.notes.append(f"{heading}: {what} {some(who, most=20)}.")

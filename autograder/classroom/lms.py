@@ -16,14 +16,25 @@ _NUMBER = re.compile(r"\d+(?:[.,]\d+)?(?:[Ee][-+]?\d\d?)?")
 
 
 @dataclass
+class Person:
+    """One student's row."""
+
+    cells: list[str]
+    # The ids that they may have been graded under, best first.
+    ids: list[str]
+    group: str = ""
+
+
+@dataclass
 class GradeSheet:
     sheet: Sheet
-    # Each student's cells, with the ids that they may have been graded under, best first.
-    students: list[tuple[list[str], list[str]]]
+    students: list[Person]
     # The columns that take grades, each with the line and the cell that give its points.
     columns: dict[int, tuple[int, str]]
     delimiter: str = ","
     decimal_mark: str = "."
+    # The LMS takes no grade below 0 or above the maximum.
+    bounded: bool = False
 
     def maximum(self, column: int) -> float | None:
         line, cell = self.columns[column]
@@ -77,7 +88,9 @@ def read_canvas(path: Path, title: str | None) -> GradeSheet:
     if title is not None:
         columns = [_find(sheet, title, columns)]
     students = [
-        (cells, [student_id(sheet, line, cells[ids[0]]), *(plain_id(cells[n]) for n in ids[1:])])
+        Person(
+            cells, [student_id(sheet, line, cells[ids[0]]), *(plain_id(cells[n]) for n in ids[1:])]
+        )
         for line, cells in sheet.rows
         if cells[ids[0]].strip()
     ]
@@ -126,11 +139,11 @@ def read_moodle(path: Path, title: str | None) -> GradeSheet:
         "the columns of a grading worksheet. In the assignment, use Download grading worksheet",
     )
     identifier = sheet.column("identifier") or 0
-    students = []
-    for line, cells in sheet.rows:
-        if match := PARTICIPANT.fullmatch(plain_id(cells[identifier])):
-            email = [cell.strip() for cell in cells if re.fullmatch(r"\S+@\S+", cell.strip())]
-            students.append((line, cells, [match[1], *email[:1]]))
+    students = [
+        (line, cells, match[1])
+        for line, cells in sheet.rows
+        if (match := PARTICIPANT.fullmatch(plain_id(cells[identifier])))
+    ]
     if not students:
         raise CourseError(
             f"{path} has no row for a participant, such as `Participant 1234`. "
@@ -139,12 +152,14 @@ def read_moodle(path: Path, title: str | None) -> GradeSheet:
     if sheet.column("scale") is not None:
         raise CourseError(f"{path} grades on a scale. Set the assignment's grade type to Point.")
     grade, maximum = sheet.column("grade"), sheet.column("maximum grade")
+    group = sheet.column("group")
     if maximum is None and grade is None:
         # In every language the maximum follows the grade, and is the last number all rows share.
         for n in range(identifier + 2, len(sheet.header)):
             values = {number(cells[n]) for _, cells, _ in students}
             if len(values) == 1 and values.pop():
-                maximum, grade = n, n - 1
+                # Where there is no group, the status stands there, and matches no upload's name.
+                maximum, grade, group = n, n - 1, n - 2
     if title is not None:
         grade = _find(sheet, title, list(range(len(sheet.header))))
     if grade is None or maximum is None:
@@ -152,6 +167,19 @@ def read_moodle(path: Path, title: str | None) -> GradeSheet:
             f"{path} lacks the Grade or Maximum grade column. Download the worksheet again."
         )
     line, cells, _ = students[0]
+    for other, row, _ in students:
+        # Every grade is scaled to it, so a cell that was lost or overtyped must not pass.
+        if not row[maximum].strip() or number(row[maximum]) != number(cells[maximum]):
+            raise CourseError(
+                f"{path}, line {other}: the maximum grade is empty, or isn't the same in every "
+                "row. Download the worksheet again."
+            )
     maxima = {grade: (line, cells[maximum])}
+    found = [sheet.column(name) for name in ("id number", "username")]
+    people = []
+    for _, cells, participant in students:
+        emails = (cell.strip() for cell in cells if re.fullmatch(r"\S+@\S+", cell.strip()))
+        ids = [participant, next(emails, ""), *(plain_id(cells[n]) for n in found if n is not None)]
+        people.append(Person(cells, ids, plain_id(cells[group]) if group else ""))
     # Moodle reads commas between cells by default, and a decimal point in every language.
-    return GradeSheet(sheet, [(cells, ids) for _, cells, ids in students], maxima)
+    return GradeSheet(sheet, people, maxima, bounded=True)

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from autograder.classroom.sheets import Sheet, plain_id, read_sheet
+from autograder.classroom.sheets import Sheet, heading_key, plain_id, read_sheet
 from autograder.core.errors import CourseError
 from autograder.core.results import Results
 
@@ -27,7 +27,7 @@ def read_roster(path: Path) -> dict[str, str]:
     column = sheet.column(*_IDS)
     assert column is not None
     moodle = _is_worksheet(sheet, column)
-    canvas = sheet.keys[column] == "id" and {"student", "section"} <= set(sheet.keys)
+    canvas = sheet.keys[column] == "id" and {"sis login id", "section"} & set(sheet.keys)
     name_columns = _name_columns(sheet, column) or ([column + 1] if moodle else [])
     roster: dict[str, str] = {}
     for line, cells in sheet.rows:
@@ -35,7 +35,7 @@ def read_roster(path: Path) -> dict[str, str]:
         name = " ".join(word for n in name_columns for word in plain_id(cells[n]).split())
         if moodle and (match := PARTICIPANT.fullmatch(student)):
             student = match[1]
-        if not student and canvas and not roster:
+        if not student and canvas and (not roster or heading_key(name) in ("", "points possible")):
             continue  # the posting and Points Possible rows
         if not student:
             raise CourseError(

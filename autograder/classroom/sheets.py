@@ -47,6 +47,8 @@ def heading_key(text: str) -> str:
 def read_sheet(path: Path, is_header: Callable[[list[str]], bool], expected: str) -> Sheet:
     """The table under the first row whose heading keys satisfy `is_header`."""
     text = _read_text(path)
+    # Moodle's worksheet holds each student's online text, pasted pictures and all.
+    csv.field_size_limit(MAX_SHEET_BYTES)
     found = []
     for delimiter in "\t,;|":
         reader = csv.reader(

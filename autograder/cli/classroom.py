@@ -32,6 +32,19 @@ def _lessons(course: "Course", names: Iterable[str]) -> list["Lesson"]:
     return list(dict.fromkeys(course.lesson(name) for name in names))
 
 
+def _refuse_bad_paths(folder: Path, sheet: Path | None, target: Path) -> None:
+    from autograder.classroom.late import TIMES
+    from autograder.classroom.record import GRADES
+    from autograder.classroom.roster import ROSTER
+
+    if target.suffix.lower() != ".csv":
+        raise CourseError(f"Grades are written as CSV, so end the name {target} with .csv.")
+    if target.resolve() in [p.resolve() for p in (folder / ROSTER, folder / TIMES, sheet) if p]:
+        raise CourseError(f"Writing {target} would replace an input. Give --out another name.")
+    if sheet and sheet.resolve() == (folder / GRADES).resolve():
+        raise CourseError(f"{sheet} is rewritten by every command. Give your sheet another name.")
+
+
 def _say(lines: Iterable[str]) -> None:
     for line in lines:
         click.echo(f"  {line}")
@@ -86,6 +99,7 @@ def export(
 ) -> None:
     """Write final grades, with manual marks and late penalties."""
     from autograder.classroom.export import export_csv, export_lms
+    from autograder.classroom.roster import ROSTER
     from autograder.core.files import write_atomic
 
     if form == "csv" and (sheet or column):
@@ -94,14 +108,14 @@ def export(
         what = "gradebook" if form == "canvas" else "grading worksheet"
         raise CourseError(f"Download the {what} from {form.title()}, and name it with --sheet.")
     target = target or folder / "export" / f"{'grades' if form == 'csv' else form}.csv"
-    inputs = [folder / name for name in ("results.json", "gradebook.db", "roster.csv", "times.csv")]
-    if target.resolve() in [path.resolve() for path in [*inputs, sheet] if path]:
-        raise CourseError(f"Writing {target} would replace an input. Give --out another name.")
+    _refuse_bad_paths(folder, sheet, target)
     course = current_course()
     lessons = _lessons(course, names)
     published = _refresh(course, folder)
     if sheet is None:
         done = export_csv(published.standings, lessons, zero)
+        if "missing" in zero and not (folder / ROSTER).exists():
+            done.notes.append(f"Nobody counts as missing without a roster in {folder / ROSTER}.")
     else:
         done = export_lms(published.standings, lessons, zero, lms=form, path=sheet, title=column)
     write_atomic(target, done.text)
