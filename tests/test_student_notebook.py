@@ -88,8 +88,15 @@ def test_a_slow_import_is_not_charged_to_the_answer(run, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     busy = "import time\nend = time.process_time() + 0.8\nwhile time.process_time() < end: pass"
     (tmp_path / "slow_to_import.py").write_text(busy)
-    run("def context_vectors(w, v):\n    import slow_to_import\n    return w @ v")
+    run("def context_vectors(weights, values):\n import slow_to_import\n return weights @ values")
     assert run("check('context_vectors')").startswith("✓ context_vectors")
+
+
+def test_a_changed_signature_is_pointed_out(run):
+    run("def context_vectors(w, v):\n    return w @ v")
+    assert "Keep the `def` line as the exercise gave it" in run("check('context_vectors')")
+    run("def context_vectors(weights, values):\n    return np.sum(weights, dim=0)")
+    assert "Keep the `def` line" not in run("check('context_vectors')")
 
 
 def test_a_students_text_stays_text():

@@ -1,9 +1,11 @@
 """`start` fills a work folder and takes corrections, and never loses what a student wrote."""
 
+import os
 import shutil
 
 import nbformat
 import pytest
+from engine import run
 from student_work import Sheet, command, copy_course, solution
 
 from autograder.core import layout
@@ -73,6 +75,17 @@ def test_a_correction_is_offered_but_not_forced(course, work):
     correct(course)
     assert "02_softmax has been corrected" in start()
     assert Sheet.of(work, 2).path.read_bytes() == before
+
+
+@pytest.mark.parametrize(("typed", "updated"), [(b"n\n", False), (b"\n", True)])
+def test_in_a_terminal_the_student_is_asked(course, work, typed, updated):
+    before = Sheet.of(work, 2).path.read_bytes()
+    correct(course)
+    keyboard, terminal = os.openpty()
+    with open(keyboard, "wb", buffering=0) as keys, open(terminal, "rb") as stdin:
+        keys.write(typed)
+        assert "Move your answers" in run("start", "--no-open", stdin=stdin)
+    assert (Sheet.of(work, 2).path.read_bytes() != before) == updated
 
 
 def test_an_update_moves_answers_and_own_cells_and_keeps_a_backup(course, work):

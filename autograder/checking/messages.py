@@ -163,4 +163,6 @@ def _exception(failure: Failure, outcome: Outcome) -> str:
         text = f"{wanted} raises {error}" + (f": {detail}" if detail else ".")
     if outcome.code:
         text += f"\n  line {outcome.line}: {_head(outcome.code, 1)}"
+    elif error == "TypeError" and not outcome.file and "argument" in detail:
+        text += "\nKeep the `def` line as the exercise gave it, with its names and defaults."
     return text

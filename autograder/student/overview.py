@@ -89,7 +89,9 @@ def next_step(standings: list[Standing], current: Lesson | None = None) -> str:
 
 
 def _brief(standing: Standing) -> str:
-    marks = "  ".join(f"{MARKS[r.status]} {name}" for name, r in standing.results.items())
+    items = [f"{MARKS[r.status]} {name}" for name, r in standing.results.items()]
+    # Four to a line: a browser would wrap a longer one between a mark and its name.
+    marks = "\n".join("  ".join(items[i : i + 4]) for i in range(0, len(items), 4))
     return "\n".join([standing.title, indent(marks or standing.problem)])
 
 
