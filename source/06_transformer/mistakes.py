@@ -6,6 +6,7 @@ from autograder.authoring.catalogue import Equivalent, Mistake, Style
 
 MISTAKES: list[Mistake] = []
 STYLES: list[Style] = []
+SPELLINGS: dict[str, list[dict[str, str]]] = {}
 EQUIVALENT = [
     Equivalent(
         "sinusoidal_positions",
@@ -227,12 +228,17 @@ MISTAKES += [
     ),
     wrong(
         "norm_used_twice",
-        "The first add-and-norm is used after both sublayers. Each has parameters of its own.",
+        "One add-and-norm is used after both sublayers. Each has parameters of its own.",
         edit={SECOND: "self.add_norm1(h, self.feed_forward(h))"},
     ),
     wrong(
+        "norms_shared",
+        "Two names lead to the same submodule. Is each add-and-norm built by a call of its own?",
+        edit={NORM2: "self.add_norm2 = self.add_norm1"},
+    ),
+    wrong(
         "residual_added_twice",
-        "The residual is added twice. An add-and-norm does the adding for you.",
+        "A residual is added twice. An add-and-norm does the adding for you.",
         edit={
             FIRST: "self.add_norm1(x, x + gathered)",
             SECOND: "self.add_norm2(h, h + self.feed_forward(h))",
@@ -274,6 +280,11 @@ MISTAKES += [
         "tensor.",
         edit={"gathered, _ =": "gathered ="},
     ),
+]
+SPELLINGS["EncoderLayer/norm_used_twice"] = [{FIRST: "self.add_norm2(x, gathered)"}]
+SPELLINGS["EncoderLayer/residual_added_twice"] = [
+    {FIRST: "self.add_norm1(x, x + gathered)"},
+    {SECOND: "self.add_norm2(h, h + self.feed_forward(h))"},
 ]
 STYLES += [
     right("keywords", edit={ATTEND: "self.self_attention(x=x, memory=x, mask=mask)"}),
@@ -327,8 +338,8 @@ MISTAKES += [
     ),
     wrong(
         "one_layer_repeated",
-        "Every place in the stack holds the same layer. Multiplying a list repeats its item, and "
-        "makes no new ones.",
+        "A stack holds the same layer more than once. Is a new one built for each place? "
+        "Multiplying a list only repeats its item.",
         edit={
             ENCODERS: "nn.ModuleList([EncoderLayer(*sizes)] * n_layers)",
             DECODERS: "nn.ModuleList([DecoderLayer(*sizes)] * n_layers)",
@@ -414,6 +425,15 @@ MISTAKES += [
         edit={DECODE: "layer(y, memory, target_mask)"},
     ),
     wrong(
+        "mask_of_last_source",
+        "decode hides the padding of whichever source was encoded last. Which mask belongs to the "
+        "memory that it is given?",
+        edit={
+            "memory_mask = padding": "memory_mask = self.mask = padding",
+            DECODE: "layer(y, memory, target_mask, self.mask)",
+        },
+    ),
+    wrong(
         "decoder_reads_target_padding",
         "The decoder's self-attention reads the target's padding. The target needs a padding mask "
         "of its own.",
@@ -488,6 +508,10 @@ MISTAKES += [
             TARGET_IN: f"self.drop({TARGET_IN})",
         },
     ),
+]
+SPELLINGS["Transformer/one_layer_repeated"] = [
+    {ENCODERS: "nn.ModuleList([EncoderLayer(*sizes)] * n_layers)"},
+    {DECODERS: "nn.ModuleList([DecoderLayer(*sizes)] * n_layers)"},
 ]
 STYLES += [
     right(
@@ -607,8 +631,8 @@ MISTAKES += [
     ),
     wrong(
         "classes_on_last_axis",
-        "Torch's cross-entropy looks for the classes on axis 1, where your logits have the "
-        "positions.",
+        "At least for some shapes, the positions are taken for the classes. On which axis does "
+        "torch's cross-entropy look for the classes, and what do your logits have there?",
         edit={"logits.flatten(0, 1), labels.flatten()": "logits, labels"},
     ),
     wrong(
@@ -629,6 +653,7 @@ MISTAKES += [
         edit={"model(source,": "model.eval()(source,"},
     ),
 ]
+SPELLINGS["teacher_forced_loss/no_shift"] = [{SHIFT: "target[:, :-1], target[:, :-1]"}]
 STYLES += [
     right(
         "classes_moved_to_axis_1",

@@ -32,27 +32,35 @@ def decode(model: Any, target: Tensor, memory: Tensor, memory_mask: Tensor, pad_
 
 
 def forward(model: Any, source: Tensor, target: Tensor, pad_id: int = 0) -> Any:
-    """The whole model, after a smaller batch of which it must keep nothing."""
-    with torch.no_grad():
-        model(source[:1, :1], target[:1, :1])
     return _real_rows(model(source=source, target=target), target == pad_id)
 
 
-def shapes_at_length(model: Any, source: Tensor, target: Tensor, n: int) -> list[str]:
-    """The logits' shapes for n source tokens, and for n target tokens.
+def interleaved(model: Any, source: Tensor, target: Tensor) -> Any:
+    """The whole model, with a smaller batch before it and another source between its halves."""
+    model(source[:1, :1], target[:1, :1])
+    encoded = model.encode(source)
+    model.encode(source.flip(0))
+    return _real_rows(model.decode(target, *encoded), target == 0)
+
+
+def at_length(model: Any, source: Tensor, target: Tensor, n: int) -> dict[str, Any]:
+    """The logits' shape and last row, for n source tokens and for n target tokens.
 
     The layers hand their input on, since attention over thousands of tokens would be slow.
     """
 
     def hand_on(x: Tensor, memory: Tensor, *_: Any, **__: Any) -> tuple[Tensor, Tensor]:
-        return x, x.new_zeros(len(x), 1, x.shape[1], memory.shape[1])
+        return x + memory[:, -1:], x.new_zeros(len(x), 1, x.shape[1], memory.shape[1])
 
     for layer in model.encoder_layers:
         layer.forward = lambda x, *_, **__: x
     for layer in model.decoder_layers:
         layer.forward = hand_on
-    pairs = (source.repeat(1, n), target), (source, target.repeat(1, n))
-    return [str(tuple(model(*pair)[0].shape)) for pair in pairs]
+    found = {
+        "long source": model(source.repeat(1, n), target)[0],
+        "long target": model(source, target.repeat(1, n))[0],
+    }
+    return {case: (str(tuple(logits.shape)), logits[:, -1]) for case, logits in found.items()}
 
 
 def add_norms_in_eval(layer: Any, x: Tensor) -> Any:
@@ -161,3 +169,19 @@ def toy_decode(
     if model.training:
         raise ValueError("the model was not left in eval mode")
     return model.rows_encoded / rows if count_encodings else tokens
+
+
+def decode_logits(decoder: Callable[..., Any], logits: Tensor, max_length: int) -> Any:
+    """Decode one row with a model that looks `logits` up by position, and so is cheap to call.
+
+    The start, end and pad ids are 1, 2 and 0.
+    """
+    weights = logits.new_ones(1, 1, 1, logits.shape[1], 1)
+
+    class ByPosition(ToyModel):
+        def decode(self, target: Tensor, memory: Tensor, memory_mask: Tensor) -> Any:
+            n = target.shape[1]
+            return logits[:, :n], weights[..., :n, :]
+
+    model = ByPosition(lambda *_: logits, logits, 0).eval()
+    return decoder(model, logits.new_ones(1, 1, dtype=torch.int64), 1, 2, 0, max_length)

@@ -18,17 +18,19 @@ def test_table(student, width):
 
 @exercise("sinusoidal_positions")
 def test_table_edges(student):
-    """a square table, a single position and a single feature"""
+    """a square table, a wide one, a single position and a single feature"""
     size = 2 * student.draw.sizes(1, low=4, high=12)[0]
-    for n, d_model in ((size, size), (1, size), (size, 1)):
+    for n, d_model in ((size, size), (2, 512 + size), (1, size), (size, 1)):
         student.sinusoidal_positions.check(n=n, d_model=d_model)
 
 
 @exercise("sinusoidal_positions")
 def test_table_long(student):
-    """thousands of positions in float64, to float64's precision"""
+    """float64's precision, for thousands of positions and after the same table in float32"""
     n = student.draw.sizes(1, low=5001, high=5200)[0]
-    student.sinusoidal_positions.options(tolerance=1e-9).check(n, 6, torch.float64)
+    positions = student.sinusoidal_positions.options(tolerance=1e-9)
+    positions.check(n, 6, torch.float64)
+    positions.between(33, 10).check(33, 10, torch.float64)
 
 
 @exercise("sinusoidal_positions")
@@ -48,17 +50,19 @@ def encoder_case(student, dtype=torch.float32, **settings):
 
 @exercise("EncoderLayer")
 def test_layer_unmasked(student):
-    """no mask, on an input that is not contiguous, and on a single token"""
+    """no mask, on an input that is not contiguous and has a zero vector, and on a long one"""
     layer, x, _ = encoder_case(student)
+    x[1, -1] = 0
     layer.check(x.transpose(0, 1))
-    layer.options(grad=False).check(x[:1, :1], None)
+    student.EncoderLayer(6, 1, 3).options(grad=False).check(student.draw.tensor(1, 300, 6), None)
 
 
 @exercise("EncoderLayer")
 def test_layer_masked(student):
-    """a different mask for each item, in float64"""
+    """a different mask for each item, in float64, and sentences of a single token"""
     layer, x, mask = encoder_case(student, torch.float64)
     layer.check(x=x, mask=mask)
+    layer.options(grad=False).check(x[:2, :1], torch.tensor([[[True]], [[False]]]))
 
 
 @exercise("EncoderLayer")
@@ -79,11 +83,19 @@ def test_layer_elsewhere(student):
 
 
 @exercise("EncoderLayer")
-@pytest.mark.parametrize("mode", ["eval", "train"])
-def test_layer_dropout(student, mode):
-    """a dropout of almost 1, in {mode} mode"""
+def test_layer_eval(student):
+    """in eval mode nothing is dropped, and nothing is kept from a call with another mask"""
     layer, x, mask = encoder_case(student, dropout=NEARLY_ALL)
-    layer.options(train=mode == "train", grad=False).check(x, mask)
+    layer = layer.between(student.draw.tensor(*x.shape), ~mask)
+    layer.check(x, mask)
+    layer.check(x)
+
+
+@exercise("EncoderLayer")
+def test_layer_dropout(student):
+    """a dropout of almost 1, in training mode"""
+    layer, x, mask = encoder_case(student, dropout=NEARLY_ALL)
+    layer.options(train=True, grad=False).check(x, mask)
 
 
 @exercise("EncoderLayer")
@@ -135,9 +147,18 @@ def test_whole(student):
 
 @exercise("Transformer")
 def test_without_positions(student):
-    """use_positions=False, and dropout in eval mode"""
+    """use_positions=False, dropout in eval mode, leading padding and an empty source"""
     model, source, target = model_case(student, n_layers=1, dropout=0.4, use_positions=False)
+    source[1] = source[2, 0] = target[2, 0] = 0
     model.check(source, target)
+
+
+@exercise("Transformer")
+def test_other_batches(student):
+    """nothing is kept from other batches, even one that is encoded between encode and decode"""
+    model, source, target = model_case(student, n_layers=1)
+    model.between(source.flip(0), target.flip(0)).check(source, target)
+    model.options(through=probe("interleaved")).check(source, target)
 
 
 @exercise("Transformer")
@@ -166,8 +187,8 @@ def test_no_length_limit(student):
     """thousands of tokens, on either side"""
     model = student.Transformer(7, 3, 4, 1, 5, 1).options(grad=False)
     source, target = student.draw.integers(1, 7, 1, 1), student.draw.integers(1, 3, 1, 1)
-    model.check(source, target)
-    model.options(through=probe("shapes_at_length")).check(source, target, 5100)
+    model.check(source, student.draw.integers(1, 3, 1, 300))
+    model.options(through=probe("at_length"), tolerance=1e-3).check(source, target, 5100)
 
 
 def loss_case(student, lengths, vocab=11, pad_id=0, **table):
@@ -186,7 +207,7 @@ def loss_of(student):
 
 
 @exercise("teacher_forced_loss")
-@pytest.mark.parametrize("lengths", [(6, 6), (5, 2, 8, 3), (2,)])
+@pytest.mark.parametrize("lengths", [(6, 6), (5, 2, 600, 3), (2,)])
 def test_loss(student, lengths):
     """target rows of lengths {lengths}"""
     loss_of(student).check(*loss_case(student, lengths))
@@ -194,16 +215,20 @@ def test_loss(student, lengths):
 
 @exercise("teacher_forced_loss")
 def test_loss_other_padding(student):
-    """a pad_id that is not 0, with equal sizes everywhere"""
-    loss_of(student).check(*loss_case(student, (6, 3, 2, 4, 6), vocab=5, pad_id=4), by_name=True)
+    """a pad_id that is not 0, with equal sizes everywhere, and after other padding"""
+    case = loss_case(student, (6, 3, 2, 4, 6), vocab=5, pad_id=4)
+    loss_of(student).check(*case, by_name=True)
+    other = loss_case(student, (2, 6, 6, 3, 5), vocab=5, pad_id=4)
+    loss_of(student).between(*other).check(*case)
 
 
 @exercise("teacher_forced_loss")
 def test_loss_extreme(student):
-    """logits in the thousands"""
+    """logits in the thousands, and far larger"""
     table, *batch = loss_case(student, (7, 4, 5), dtype=torch.float64, scale=3000)
     table[2, 1] = -20_000
     loss_of(student).check(table, *batch)
+    loss_of(student).options(grad=False).check(table * 1e100, *batch)
 
 
 @exercise("teacher_forced_loss")
@@ -243,10 +268,14 @@ def test_rows_end_apart(student):
 
 @exercise("greedy_decode")
 def test_limit(student):
-    """rows that reach max_length without ending"""
+    """rows that reach max_length without ending, also after a great many near ties"""
     case = script_for(student, [2, 12, 10])
     for limit in (student.draw.sizes(1, low=4, high=8)[0], 1):
         decoder_of(student).check(*case, limit)
+    # Tokens 3 to 5 differ by less than float32 can tell.
+    logits = student.draw.tensor(1, 136, 6, dtype=torch.float64).argsort(-1).double() * 1e-9
+    logits[..., 3:] += 1
+    student.greedy_decode.options(through=probe("decode_logits"), grad=False).check(logits, 135)
 
 
 @exercise("greedy_decode")
@@ -261,8 +290,9 @@ def test_other_ids(student):
 def test_other_specials(student):
     """a model that writes the pad and start tokens before it ends, with end_id=0"""
     script, start_id, end_id, pad_id = script_for(student, [7, 7], start_id=5, end_id=0, pad_id=3)
-    script[0, 1], script[1, 3] = pad_id, start_id
-    decoder_of(student).check(script, start_id, end_id, pad_id, 9)
+    script[0, 1], script[:, 2], script[1, 3] = pad_id, pad_id, start_id
+    for limit in (9, 3):
+        decoder_of(student).check(script, start_id, end_id, pad_id, limit)
 
 
 @exercise("greedy_decode")
@@ -273,7 +303,7 @@ def test_decode_elsewhere(student):
 
 @exercise("greedy_decode")
 def test_encoded_once(student):
-    """the source is encoded only once"""
+    """the source is encoded only once, and nothing is kept from another call"""
     case = *script_for(student, [3, 3]), 3
-    decoder_of(student).check(*case)
+    decoder_of(student).between(*script_for(student, [1, 2], pad_id=5), 3).check(*case)
     assert decoder_of(student)(*case, count_encodings=True) <= 1, "The source is encoded again."

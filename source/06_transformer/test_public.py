@@ -124,6 +124,13 @@ def test_model_more_padding(student):
 
 
 @exercise("Transformer")
+def test_model_interleaved(student):
+    """decode uses the memory and mask that it is given, whatever has been encoded since"""
+    model = student.Transformer(6, 5, 4, 1, 3, 1).options(through=probe("interleaved"), grad=False)
+    model.check(ids([[3, 0], [4, 2]]), ids([[1], [1]]))
+
+
+@exercise("Transformer")
 def test_model_pad_id(student):
     """pad_id=3, so that 0 is an ordinary token"""
     model = student.Transformer(6, 5, 4, 1, 3, 1, pad_id=3).options(through=probe("forward"))
@@ -161,9 +168,9 @@ def test_model_long(student):
 
 @exercise("Transformer")
 def test_model_no_limit(student):
-    """the logits' shape for a source of 5100 tokens, and for a target as long"""
-    model = student.Transformer(6, 5, 4, 1, 3, 1).options(through=probe("shapes_at_length"))
-    model.options(grad=False).check(ids([[3]]), ids([[1]]), 5100)
+    """with the layers bypassed, the logits' shape and last row for 5100 tokens on either side"""
+    model = student.Transformer(6, 5, 4, 1, 3, 1).options(through=probe("at_length"))
+    model.options(grad=False, tolerance=1e-3).check(ids([[3]]), ids([[1]]), 5100)
 
 
 def toy_loss(student, **options):
@@ -243,7 +250,8 @@ def test_decode_ids(student):
 @exercise("greedy_decode")
 def test_decode_specials(student):
     """a model that writes the pad and start tokens, neither of which ends a row"""
-    toy_decode(student).check(ids([[3, 0, 4, 1, 5, 2]]), **USUAL, max_length=6)
+    for max_length in (6, 2):
+        toy_decode(student).check(ids([[3, 0, 4, 1, 5, 2]]), **USUAL, max_length=max_length)
 
 
 @exercise("greedy_decode")
