@@ -4,6 +4,7 @@ from autograder.authoring.catalogue import Equivalent, Mistake, Style
 
 MISTAKES: list[Mistake] = []
 STYLES: list[Style] = []
+SPELLINGS: dict[str, list[dict[str, str]]] = {}
 
 
 def wrong(exercise: str, id: str, diagnosis: str, edit: dict[str, str], **options: bool) -> None:
@@ -277,6 +278,13 @@ for name in (A, M):
     )
     wrong(
         name,
+        "finite_fill_then_zeroed",
+        "With a mask, allowed keys whose scores are very low lose their weight. Can a masked key "
+        "still win the softmax, before its weight is set to 0?",
+        {MASKED: "scores.masked_fill(~mask, -1e9).softmax(dim=-1) * mask"},
+    )
+    wrong(
+        name,
         "no_max_shift",
         "With scores far from 0, your exponentials overflow or all vanish. Lesson 2 had the "
         "cure, and the library's softmax has it built in.",
@@ -289,6 +297,7 @@ for name in (A, M):
         "sentence's keys lie?",
         {PLAIN: "scores.softmax(dim=0)", MASKED: "masked_softmax(scores.T, mask.T).T"},
     )
+    SPELLINGS[f"{name}/softmax_over_batch"] = [{PLAIN: "scores.softmax(dim=0)"}]
     wrong(
         name,
         "context_from_scores",
@@ -424,13 +433,17 @@ wrong(
 wrong(
     A,
     "layers_have_bias",
-    "Your layers have parameters to spare. Did they keep the bias that nn.Linear has by default?",
+    "There are parameters to spare. Did a layer keep the bias that nn.Linear has by default?",
     {
         "d_query, d_attention, bias=False": "d_query, d_attention",
         "d_key, d_attention, bias=False": "d_key, d_attention",
         "1, bias=False": "1",
     },
 )
+SPELLINGS[f"{A}/layers_have_bias"] = [
+    {"1, bias=False": "1"},
+    {f"{size}, d_attention, bias=False": f"{size}, d_attention" for size in ("d_query", "d_key")},
+]
 wrong(
     A,
     "keys_cached",
@@ -646,6 +659,20 @@ wrong(
     "A misspelt score is accepted without a word. What should happen when it is neither of the "
     "two?",
     {REFUSE: "self.attention = MultiplicativeAttention(d_hidden, d_hidden)"},
+)
+wrong(
+    D,
+    "unknown_score_other_error",
+    "An unknown score raises an error, but not a ValueError. Which kind does an assert, or a "
+    "failed look-up, raise?",
+    {REFUSE: "assert False"},
+    any_error=True,
+)
+wrong(
+    D,
+    "output_without_bias",
+    "output has no bias. Only the layers inside the attention go without one.",
+    {"(d_hidden, vocab_size)": "(d_hidden, vocab_size, bias=False)"},
 )
 wrong(
     D,

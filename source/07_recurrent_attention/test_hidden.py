@@ -5,7 +5,6 @@ import torch
 
 from autograder.checking import exercise, probe
 
-AGAIN = {"through": probe("second_call"), "grad": False}
 SCORES = ["additive", "multiplicative"]
 attentions = pytest.mark.parametrize(
     "name",
@@ -56,8 +55,7 @@ def test_encoder_square(student):
 @exercise("LSTMEncoder")
 def test_encoder_size_one(student):
     """one long sentence, and sentences of one token with a state of one feature"""
-    long = student.draw.integers(1, 30, 1, 20)
-    student.LSTMEncoder(30, 3, 5).options(grad=False).check(long)
+    student.LSTMEncoder(30, 3, 5).check(student.draw.integers(1, 30, 1, 35))
     short = student.draw.integers(1, 30, 3, 1)
     student.LSTMEncoder(30, 1, 1).options(grad=False).check(short, short > 0)
 
@@ -79,9 +77,12 @@ def test_encoder_device(student):
 
 @exercise("LSTMEncoder")
 def test_encoder_again(student):
-    """each call starts from a zero state"""
-    encoder, tokens, _ = encoder_case(student, 4)
-    encoder.options(**AGAIN).check((tokens[:, :1],), (tokens[:, 1:],))
+    """each call starts from a zero state, and keeps no earlier mask"""
+    encoder, tokens, mask = encoder_case(student, 4)
+    tokens, mask = tokens[:, -2:], mask[:, -2:].clone()
+    mask[:, 0] = True
+    encoder.between(tokens - 1, mask).check(tokens)
+    encoder.between(tokens - 1, torch.ones_like(mask)).check(tokens, mask)
 
 
 def build(student, name, d_query, d_key, d_attention):
@@ -110,9 +111,9 @@ def test_attention_unmasked(student, name):
 
 @attentions
 def test_attention_masked(student, name):
-    """a different mask for each sentence, and a query of zeros"""
+    """a different mask for each sentence, and a query and an allowed key of zeros"""
     layer, query, keys, mask = attention_case(student, name)
-    query[-1] = 0
+    query[-1], keys[0, 1] = 0, 0
     layer.check(query, keys, mask)
 
 
@@ -127,11 +128,13 @@ def test_attention_square(student, name):
 
 @attentions
 def test_attention_size_one(student, name):
-    """one sentence, one key, and one feature"""
+    """one long sentence, one key with and without a mask, and one feature"""
     layer, query, keys, mask = attention_case(student, name)
     layer = layer.options(grad=False)
-    layer.check(query[:1], keys[:1], mask[:1])
+    long = student.draw.tensor(1, 300, keys.shape[-1])
+    layer.check(query[:1], long, student.draw.tensor(1, 300) > -1.5)
     layer.check(query, keys[:, :1])
+    layer.check(query, keys[:, :1], mask[:, :1])
     build(student, name, 1, 1, 1).options(grad=False).check(query[:, :1], keys[..., :1])
 
 
@@ -150,12 +153,14 @@ def test_attention_extreme(student, name):
     order = student.draw.tensor(3, 5).argsort(-1)
     keys = (0.1 * (1 + order) + 0.03 * student.draw.tensor(3, 5).tanh())[..., None]
     query = 0.4 + 0.1 * student.draw.tensor(3, 1).tanh()
-    for size, mask in [(-1e30, order > 0), (1e4, None)]:
-        weights = {"w.weight": torch.tensor([[size]])}
+    cases = [(-1e30, order > 0, torch.float32), (1e4, None, torch.float32)]
+    for size, mask, dtype in [*cases, (-1e200, order > 0, torch.float64)]:
+        weights = {"w.weight": torch.tensor([[size]], dtype=dtype)}
         if name == "AdditiveAttention":
-            weights = {f"{n}.weight": torch.ones(1, 1) for n in ("w_q", "w_k")}
-            weights["v.weight"] = torch.tensor([[size]])
-        build(student, name, 1, 1, 1).options(weights=weights, grad=False).check(query, keys, mask)
+            ones = {f"{n}.weight": torch.ones(1, 1) for n in ("w_q", "w_k")}
+            weights = ones | {"v.weight": weights["w.weight"]}
+        layer = build(student, name, 1, 1, 1).options(weights=weights, grad=False)
+        layer.check(query.to(dtype), keys.to(dtype), mask)
 
 
 @attentions
@@ -176,9 +181,10 @@ def test_attention_device(student, name):
 
 @attentions
 def test_attention_again(student, name):
-    """each call uses the keys that it is given"""
+    """each call uses the keys and the mask that it is given"""
     layer, query, keys, mask = attention_case(student, name)
-    layer.options(**AGAIN).check((-query, keys.flip(1), mask), (query, keys))
+    for given in (mask, None):
+        layer.between(-query, keys.flip(1), ~mask).check(query, keys, given)
 
 
 def step_case(student, *score, dtype=torch.float32):
@@ -192,9 +198,10 @@ def step_case(student, *score, dtype=torch.float32):
 
 @exercise("DecoderStep")
 def test_step_defaults(student):
-    """the default score, and no mask"""
-    step, *arguments = step_case(student)
-    step.check(*arguments)
+    """the default score and no mask, with zeros in the state and the memory"""
+    step, token, (h, c), memory = step_case(student)
+    h[0], c[0], memory[1, -1] = 0, 0, 0
+    step.check(token, (h, c), memory)
 
 
 @exercise("DecoderStep")
@@ -217,16 +224,18 @@ def test_step_square(student):
 
 @exercise("DecoderStep")
 def test_step_size_one(student):
-    """one sentence, and a memory of one position"""
+    """one long sentence, and a memory of one position that may be masked"""
     step, token, (h, c), memory = step_case(student)
-    step.options(grad=False).check(token[:1], (h[:1], c[:1]), memory[:1])
-    step.options(grad=False).check(token, (h, c), memory[:, :1])
+    step = step.options(grad=False)
+    step.check(token[:1], (h[:1], c[:1]), student.draw.tensor(1, 300, h.shape[1]))
+    step.check(token, (h, c), memory[:, :1], torch.arange(len(token))[:, None] > 0)
 
 
 @exercise("DecoderStep")
 def test_step_float64(student):
-    """float64, training mode, and a memory that is not contiguous"""
+    """float64, training mode, a large c, and a memory that is not contiguous"""
     step, token, state, memory = step_case(student, dtype=torch.float64)
+    state[1][0, :2] = torch.tensor([2e4, -2e4])
     step.options(train=True).check(token, state, memory.mT.contiguous().mT)
 
 
@@ -239,9 +248,11 @@ def test_step_device(student):
 
 @exercise("DecoderStep")
 def test_step_again(student):
-    """each step uses the state and the memory that it is given"""
+    """each step uses the state, the memory and the mask that it is given"""
     step, token, (h, c), memory = step_case(student)
-    step.options(**AGAIN).check((token, (c, h), -memory), (token, (h, c), memory))
+    mask = student.draw.mask(*memory.shape[:2])
+    for given in (mask, None):
+        step.between(token - 1, (c, h), -memory, ~mask).check(token, (h, c), memory, given)
 
 
 @exercise("DecoderStep")

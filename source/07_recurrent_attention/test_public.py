@@ -6,7 +6,6 @@ import torch
 from autograder.checking import exercise, probe
 
 T, F = True, False
-SECOND_CALL = probe("second_call")
 ADDITIVE, MULTIPLICATIVE = "AdditiveAttention", "MultiplicativeAttention"
 both_attentions = pytest.mark.parametrize(
     "name", [pytest.param(name, marks=exercise(name)) for name in (ADDITIVE, MULTIPLICATIVE)]
@@ -67,8 +66,8 @@ def test_encoder_device(student):
 @exercise("LSTMEncoder")
 def test_encoder_starts_afresh(student):
     """a second batch owes nothing to the first"""
-    encoder = student.LSTMEncoder(4, 2, 3).options(through=SECOND_CALL, grad=False)
-    encoder.check((torch.tensor([[1, 3], [2, 2]]),), (torch.tensor([[2, 1], [3, 1]]),))
+    encoder = student.LSTMEncoder(4, 2, 3).between(torch.tensor([[1, 3], [2, 2]]))
+    encoder.check(torch.tensor([[2, 1], [3, 1]]))
 
 
 @exercise("LSTMEncoder")
@@ -127,12 +126,12 @@ def test_attention_empty_row(student, name):
 
 @both_attentions
 def test_attention_huge_scores(student, name):
-    """scores far below -1e9, with and without a mask"""
+    """scores far below -1e30, with and without a mask"""
     if name == ADDITIVE:
         weights = {"w_q.weight": torch.ones(6, 1), "w_k.weight": torch.ones(6, 1)}
-        weights["v.weight"] = torch.full((1, 6), -1e12)
+        weights["v.weight"] = torch.full((1, 6), -1e35)
     else:
-        weights = {"w.weight": torch.tensor([[-1e12]])}
+        weights = {"w.weight": torch.tensor([[-1e35]])}
     layer = attention(student, name, 1, 1).options(weights=weights, grad=False)
     query, keys = torch.tensor([[0.5]]), torch.tensor([[[0.6], [0.4], [0.2]]])
     layer.check(query, keys, torch.tensor([[T, T, F]]))
@@ -158,8 +157,7 @@ def test_attention_device(student, name):
 @both_attentions
 def test_attention_new_keys(student, name):
     """a second call with other keys owes nothing to the first"""
-    layer = attention(student, name).options(through=SECOND_CALL, grad=False)
-    layer.check(query_and_keys(student), query_and_keys(student))
+    attention(student, name).between(*query_and_keys(student)).check(*query_and_keys(student))
 
 
 def step_inputs(student, ids=(4, 1), n=5, **options):
@@ -205,8 +203,8 @@ def test_step_device(student):
 @exercise("DecoderStep")
 def test_step_given_state(student):
     """a second step uses the state and memory that it is given"""
-    step = student.DecoderStep(6, 4, 3).options(through=SECOND_CALL, grad=False)
-    step.check(step_inputs(student, n=2), step_inputs(student, n=2))
+    step = student.DecoderStep(6, 4, 3).between(*step_inputs(student, n=2))
+    step.check(*step_inputs(student, n=2))
 
 
 @exercise("DecoderStep")
