@@ -14,7 +14,7 @@ MISTAKES = wrong(
     "RMSNorm",
     (
         "subtracts_mean",
-        "This is still layer norm. Does RMS norm centre the vector?",
+        "The mean seems to be subtracted first, as in layer norm. Does RMS norm centre the vector?",
         {"mean_square = ": "x = x - x.mean(dim=-1, keepdim=True)\n        mean_square = "},
     ),
     (
@@ -40,12 +40,14 @@ MISTAKES = wrong(
     ),
     (
         "ignores_eps",
-        "The eps that is passed in has no effect. Is a fixed number used in its place?",
+        "The result is that of the default eps, though another was passed in. Is a fixed number "
+        "used in its place?",
         {"self.eps = eps": "self.eps = 1e-6"},
     ),
     (
         "squares_in_float32",
-        "Huge float64 vectors come out as zeros. Are the squares taken in float32?",
+        "Huge float64 vectors come out as zeros, as if something overflowed. Does any step work "
+        "in a narrower dtype than x has?",
         {"x.square()": "x.float().square()"},
     ),
     (
@@ -234,7 +236,7 @@ MISTAKES += wrong(
     ),
     (
         "linear_biases",
-        "The linear layers have bias terms, which nn.Linear adds by default. T5's have none.",
+        "A linear layer has a bias term, which nn.Linear adds by default. T5's have none.",
         {
             f"w_{n} = nn.Linear(d_model, d_model, bias=False)": (
                 f"w_{n} = nn.Linear(d_model, d_model)"
@@ -342,7 +344,7 @@ MISTAKES += wrong(
     ),
     (
         "residual_from_normed",
-        "The sublayers seem to be added to the normalised x. Which x should pass on untouched?",
+        "A sublayer seems to be added to the normalised x. Which x should pass on untouched?",
         {
             "x + update": "normed + update",
             "x + context": "self.cross_norm(x) + context",
@@ -459,6 +461,12 @@ MISTAKES += wrong(
         {TOTALS: "log_probs"},
     ),
     (
+        "step_result_changed",
+        "A tensor that step returned is changed in place, and the model may still need it. Do you "
+        "add the totals to it, or write into it?",
+        {"totals = log_probs + log": "totals = log_probs\n        totals += log"},
+    ),
+    (
         "stops_at_first_finish",
         "The search stops as soon as one hypothesis finishes. Could a live one still do better?",
         {"while live:": "while live and not finished:"},
@@ -573,6 +581,36 @@ MISTAKES += wrong(
         {"beam_size < 1 or max_length < 1": "False"},
     ),
 )
+MISTAKES += [
+    Mistake(
+        "beam_search",
+        "sizes_raise_other_error",
+        "A size below 1 raises an error, but not a ValueError. Do you check both sizes first, and "
+        "which kind of error does your check raise?",
+        edit={"raise ValueError": "raise AssertionError"},
+        any_error=True,
+    )
+]
+
+SPELLINGS = {
+    "T5Attention/linear_biases": [
+        {"w_o = nn.Linear(d_model, d_model, bias=False)": "w_o = nn.Linear(d_model, d_model)"}
+    ],
+    "T5Block/residual_from_normed": [
+        {"x + update": "normed + update"},
+        {"x + context": "self.cross_norm(x) + context"},
+        {FEED: "self.ff_norm(x) + self.feed_forward(self.ff_norm(x))"},
+    ],
+    # A stable sort keeps other impossible candidates than topk does.
+    "beam_search/keeps_impossible": [
+        {
+            "total == -math.inf": "False",
+            "topk(room)": "sort(descending=True, stable=True)",
+            "best.values.": "best.values[:room].",
+            "best.indices.": "best.indices[:room].",
+        }
+    ],
+}
 
 STYLES = [
     Style("RMSNorm", "rsqrt", edit={f"/ {ROOT}": "* (mean_square + self.eps).rsqrt()"}),

@@ -13,11 +13,13 @@ def calls(*each: dict[str, Any]) -> dict[str, Any]:
 
 
 def _in_turn(arguments: dict[str, Any]) -> list[dict[str, Any]]:
-    """The inverse of `calls`."""
+    """The inverse of `calls`. A label in place of a value stands for that very same object."""
     found: dict[int, dict[str, Any]] = {}
     for label, value in arguments.items():
         number, name = label.removeprefix("call").split("_", 1)
-        found.setdefault(int(number), {})[name] = value
+        found.setdefault(int(number), {})[name] = (
+            arguments[value] if isinstance(value, str) else value
+        )
     return [found[number] for number in sorted(found)]
 
 
@@ -29,7 +31,10 @@ def use_cache(cache_class: type, **arguments: Any) -> dict[str, Any]:
     """What a new cache holds after some calls: reorder if given rows, and otherwise append."""
     cache = cache_class()
     for call in _in_turn(arguments):
-        (cache.reorder if "rows" in call else cache.append)(**call)
+        rows = list(call.get("rows", ()))
+        (cache.reorder if rows else cache.append)(**call)
+        if rows != call.get("rows", []):
+            raise ValueError("reorder changed the list that it was given.")
     return _contents(cache)
 
 
@@ -99,6 +104,7 @@ def _search(
     device: Any = None,
     dtype: torch.dtype = torch.float64,
     power: float = 1,
+    step_keeps_results: bool = False,
     **arguments: Any,
 ) -> Any:
     """Search a model given by its probabilities: `p_first`, `p_after_2_3` and `p_otherwise`.
@@ -108,6 +114,7 @@ def _search(
     """
     table = {name: arguments.pop(name) for name in list(arguments) if name.startswith("p_")}
     remembered: list[list[int]] = [[]]
+    kept: list[tuple[Tensor, Tensor]] = []
 
     def step(tokens: list[int], parents: list[int]) -> Tensor:
         if len(tokens) == 0:
@@ -123,9 +130,15 @@ def _search(
         if any(path[0] != start_id for path in remembered):
             raise RuntimeError("The first call of step must pass start_id.")
         rows = [table.get(row_name(path[1:]), table["p_otherwise"]) for path in remembered]
-        return torch.tensor(rows, dtype=dtype, device=device).log() * power
+        log_probs = torch.tensor(rows, dtype=dtype, device=device).log() * power
+        if step_keeps_results:
+            kept.append((log_probs, log_probs.clone()))
+        return log_probs
 
-    return search(step, start_id=start_id, **arguments)
+    results = search(step, start_id=start_id, **arguments)
+    if not all(torch.equal(*pair) for pair in kept):
+        raise RuntimeError("The search changed a tensor that step returned.")
+    return results
 
 
 def row_name(prefix: list[int]) -> str:

@@ -44,10 +44,10 @@ def test_norm_given_eps(student):
 
 @exercise("RMSNorm")
 def test_norm_initial(student):
-    """weight starts at 1"""
-    (d_model,) = student.draw.sizes(1, 5, 9)
+    """a wide norm's weight starts at 1, and it keeps nothing from call to call"""
+    (d_model,) = student.draw.sizes(1, 520, 600)
     norm = student.RMSNorm(d_model)
-    norm.check(student.draw.tensor(2, d_model))
+    norm.between(student.draw.tensor(2, d_model, scale=3)).check(student.draw.tensor(2, d_model))
     assert norm.initial()["weight"].eq(1).all(), "A new RMSNorm's weight is not all ones."
 
 
@@ -59,7 +59,7 @@ def test_norm_initial(student):
         ("one direction", [0, 1, 2, 5, 7], 9, 9, False),
         ("both directions, with fewer queries than keys", [0, 2, 5], 7, 10, True),
         ("one direction, with fewer queries than keys", [0, 3, 4], 5, 8, False),
-        ("one query, far past the last start", [0, 1, 2, 3, 8, 23, 91], 1, 150, False),
+        ("one query, far past the last start", [0, 1, 2, 3, 8, 23, 91, 530], 1, 600, False),
         ("a single bucket", [0], 3, 4, True),
         ("a single position", [0, 1, 5], 1, 1, True),
     ],
@@ -75,6 +75,15 @@ def test_bias_default(student):
     """the default direction, with a transposed float64 table and axes of equal size"""
     table = student.draw.tensor(6, 6, dtype=DOUBLE).T
     student.position_bias.check(table=table, starts=[0, 1, 4], n_q=6, n_k=6)
+
+
+@exercise("position_bias")
+def test_bias_again(student):
+    """nothing is kept from a call with another table, other starts or the other direction"""
+    table, starts = student.draw.tensor(6, 2), [0, 1, 3]
+    student.position_bias.between(-table, [0, 2, 4], 3, 7).check(table, starts, 3, 7)
+    student.position_bias.between(table[:3], starts, 4, 7, False).check(table, starts, 4, 7)
+    student.position_bias.between(-table, starts, 2, 7).check(table, starts, 2, 7)
 
 
 @exercise("position_bias")
@@ -128,9 +137,11 @@ def test_cache_empty(student):
 
 @exercise("KVCache")
 def test_cache_long(student):
-    """thousands of positions"""
-    chunks = (student.draw.tensor(2, 1, 1, n, 1) for n in (5000, 1))
-    appends = calls(*({"keys": keys, "values": values} for keys, values in chunks))
+    """thousands of positions, and then the same position of zeros twice"""
+    keys, values = student.draw.tensor(2, 1, 1, 5000, 1)
+    zeros = dict.fromkeys(("keys", "values"), torch.zeros(1, 1, 1, 1))
+    again = {"keys": "call2_keys", "values": "call2_values"}
+    appends = calls({"keys": keys, "values": values}, zeros, again)
     student.KVCache.options(through=probe("use_cache"), grad=False).check(**appends)
 
 
@@ -143,8 +154,11 @@ def test_cache_elsewhere(student):
 
 @exercise("KVCache")
 def test_cache_independent(student):
-    """two caches share nothing"""
+    """two caches share nothing, and a reorder leaves the tensors that were appended alone"""
     student.KVCache.options(through=probe("two_caches")).check(**history(student, [1, 4]))
+    own = history(student, [2, [2, 0, 1], 1])
+    other = {name: [1, 1, 0] if "rows" in name else -value for name, value in own.items()}
+    student.KVCache.options(through=probe("use_cache")).between(**other).check(**own)
 
 
 def padding(batch, n):
@@ -161,18 +175,20 @@ def attention_call(student, batch, n_q, n_new, n_k, heads, dtype=SINGLE):
 
 @exercise("T5Attention")
 def test_attention_defaults(student):
-    """no mask, bias or cache, with a transposed input"""
+    """no mask, bias or cache, with a transposed input and a zero vector in the memory"""
     n_q, n_k = student.draw.sizes(2, 5, 8)
     x = student.draw.tensor(n_q, 2, 12, scale=0.7).transpose(0, 1)
-    student.T5Attention(12, 3).check(x, student.draw.tensor(2, n_k, 12, scale=0.7))
+    memory = student.draw.tensor(2, n_k, 12, scale=0.7)
+    memory[0, -1] = 0
+    student.T5Attention(12, 3).check(x, memory)
 
 
 @exercise("T5Attention")
-@pytest.mark.parametrize(("heads", "n_q"), [(1, 1), (4, 5)])
-def test_attention_bias(student, heads, n_q):
-    """a bias, with n_heads={heads}, in float64 and in training mode"""
+@pytest.mark.parametrize(("heads", "n_q", "n_k"), [(1, 1, 300), (4, 5, 6)])
+def test_attention_bias(student, heads, n_q, n_k):
+    """a bias, with n_heads={heads} and {n_k} keys, in float64 and in training mode"""
     layer = student.T5Attention(d_model=12, n_heads=heads).options(train=True)
-    layer.check(**attention_call(student, 2, n_q, 6, 6, heads, DOUBLE))
+    layer.check(**attention_call(student, 2, n_q, n_k, n_k, heads, DOUBLE))
 
 
 @exercise("T5Attention")
@@ -185,29 +201,37 @@ def test_attention_mask_shapes(student):
 
 @exercise("T5Attention")
 def test_attention_equal_axes(student):
-    """a padding mask, where the batch, heads, queries and keys are equally many"""
+    """equally many items, heads, queries and keys, also after another mask and bias"""
     x, memory, bias = attention_call(student, 3, 3, 3, 3, 3).values()
-    student.T5Attention(12, 3).check(x, memory, padding(3, 3), bias)
+    layer = student.T5Attention(12, 3)
+    layer.check(x, memory, padding(3, 3), bias)
+    layer = layer.between(memory, x, ~padding(3, 3), -bias)
+    layer.check(x, memory, padding(3, 3), bias)
+    layer.check(x, memory)
 
 
 @exercise("T5Attention")
 def test_attention_extremes(student):
-    """a query with nothing to attend to, and a hugely negative or positive bias"""
+    """queries with nothing to attend to, a lone key, and a hugely negative or positive bias"""
     call = attention_call(student, 1, 3, 4, 4, 2, DOUBLE)
     mask = torch.tensor([[0, 0, 0, 0], [1, 0, 0, 0], [1, 1, 0, 1]], dtype=torch.bool)
     call["bias"] += torch.tensor([0, -1e12, 1e3])[:, None]
     student.T5Attention(12, 2).check(**call, mask=mask)
     call["bias"][:, 1] = -1e3
     student.T5Attention(12, 2).check(**call)
+    lone = attention_call(student, 1, 1, 1, 1, 2, DOUBLE)
+    student.T5Attention(12, 2).options(grad=False).check(**lone, mask=mask[:1, :1])
 
 
 @exercise("T5Attention")
 def test_attention_growing_cache(student):
-    """a cache that grows, with a bias and a mask over all of its keys"""
+    """a cache that grows, twice by the same memory, with a bias and a mask over all its keys"""
     turns = [
         attention_call(student, 2, n_new, n_new, n_k, 3) | {"mask": padding(2, n_k)}
-        for n_new, n_k in [(3, 3), (1, 4), (2, 6)]
+        for n_new, n_k in [(3, 3), (1, 4), (2, 6), (2, 8)]
     ]
+    turns[0]["memory"], turns[3]["memory"] = "call1_x", "call3_memory"
+    turns[1]["mask"] = torch.tensor([[True, False, True, True]])
     student.T5Attention(12, 3).options(through=probe("with_cache")).check(**calls(*turns))
 
 
@@ -216,29 +240,32 @@ def test_attention_fixed_cache(student):
     """memory=None reuses the cache, on another device"""
     turns = [attention_call(student, 2, n_q, new, 5, 4) for n_q, new in [(1, 5), (1, 0), (3, 0)]]
     del turns[1]["bias"]
-    turns[2]["mask"] = padding(2, 5)
+    turns[0]["mask"], turns[2]["mask"] = padding(2, 5).flip(0), padding(2, 5)
     layer = student.T5Attention(12, 4).options(through=probe("with_cache"), elsewhere=True)
     layer.check(**calls(*turns))
 
 
-def block_call(student, batch, n, n_src, dtype=SINGLE):
-    """Arguments for a block with d_model 12 and three heads; with n_src=0, an encoder's."""
-    call = attention_call(student, batch, n, n_src, n, 3, dtype)
+def block_call(student, batch, n, n_src, dtype=SINGLE, heads=3):
+    """Arguments for a block with d_model 12; with n_src=0, an encoder's."""
+    call = attention_call(student, batch, n, n_src, n, heads, dtype)
     return {name: value for name, value in call.items() if value is not None}
 
 
 @exercise("T5Block")
 def test_block_encoder(student):
-    """an encoder block, which is the default"""
+    """an encoder block, which is the default, on short sentences and on a long one"""
     n, d_ff = student.draw.sizes(2, 5, 9)
     student.T5Block(12, 3, d_ff).check(**block_call(student, 2, n, 0))
+    student.T5Block(12, 1, 2).options(grad=False).check(**block_call(student, 1, 140, 0, heads=1))
 
 
 @exercise("T5Block")
 def test_block_encoder_padded(student):
-    """an encoder block with padding, in float64 on another device"""
+    """an encoder block with padding and an empty sentence, in float64 on another device"""
     block = student.T5Block(d_model=12, n_heads=3, d_ff=7, decoder=False).options(elsewhere=True)
-    block.check(**block_call(student, 3, 5, 0, DOUBLE), source_mask=padding(3, 5))
+    mask = padding(3, 5)
+    mask[2] = False
+    block.check(**block_call(student, 3, 5, 0, DOUBLE), source_mask=mask)
 
 
 @exercise("T5Block")
@@ -251,9 +278,19 @@ def test_block_decoder(student):
 
 @exercise("T5Block")
 def test_block_decoder_padded(student):
-    """a decoder block whose padded source is as long as its target"""
+    """a decoder block with a huge bias for later keys, and a padded source as long as its target"""
     x, memory, bias = block_call(student, 3, 3, 3).values()
+    bias[0] += torch.full((3, 3), 1e12).triu(1)
     student.T5Block(12, 3, 7, True).check(x, bias, memory, padding(3, 3))
+
+
+@exercise("T5Block")
+def test_block_again(student):
+    """a decoder block keeps nothing from call to call, and reads zero vectors like any other"""
+    x, memory, bias = block_call(student, 2, 3, 4).values()
+    block = student.T5Block(12, 3, 7, True).between(-x, -bias, -memory, padding(2, 4))
+    x[0, 1], memory[1, -1] = 0, 0
+    block.check(x, bias, memory)
 
 
 @exercise("T5Block")
@@ -280,10 +317,10 @@ def test_block_chunks(student):
 
 @exercise("T5Block")
 def test_block_one_cache(student):
-    """a decoder block that is given only one of its two caches"""
-    block = student.T5Block(12, 3, 7, True).options(through=probe("in_chunks"), grad=False)
-    for name in ("self_cache", "cross_cache"):
-        block.check([1, 2], **block_call(student, 2, 3, 4), without=name)
+    """a decoder block that is given only one of its two caches, with long chunks and short"""
+    block = student.T5Block(12, 1, 7, True).options(through=probe("in_chunks"), grad=False)
+    block.check([1, 2], **block_call(student, 2, 3, 4, heads=1), without="self_cache")
+    block.check([135, 2], **block_call(student, 1, 137, 150, heads=1), without="cross_cache")
 
 
 # Each table is built so that one rule of the search decides the result. The columns are the end
@@ -311,6 +348,8 @@ SHORT_OR_LONG = {
 }
 FEW_SENTENCES = {"": [0, 0.7, 0.3, 0], "2": [0.6, 0, 0, 0.4], "other": [1, 0, 0, 0]}
 LONG_SHOT = {"": [1, 1e-60, 0, 0], "1": [0, 0, 1, 1e-70], "other": [1, 0, 0, 0]}
+# As tokens 280 to 283 of a large vocabulary, once the end token is renumbered.
+LONG_SHOT = {prefix: row + [0] * 296 for prefix, row in LONG_SHOT.items()}
 LONG_SHOTS = {"": [1, 1e-60, 1e-50, 1e-70], "other": [1, 0, 0, 0]}
 ENDLESS = {"": [0, 0.6, 0.3, 0.1], "other": [0, 0.005, 0.015, 0.98]}
 
@@ -342,8 +381,9 @@ def searching(student, driver="on_table", **options):
         ("a negative length penalty", SHORT_OR_LONG, 2, 0, (3, 6, -0.8)),
         ("max_length cuts off some hypotheses", SHORT_OR_LONG, 3, 9, (4, 2, 0.7)),
         ("there are fewer sentences than the beam has room for", FEW_SENTENCES, 2, 1, (9, 4)),
-        ("tiny probabilities are not impossible ones", LONG_SHOT, 0, 3, (3, 5)),
-        ("a model that never ends", ENDLESS, 1, 0, (2, 12)),
+        ("the beam is wider than the vocabulary", GARDEN_PATH, 1, 0, (9, 2)),
+        ("tiny probabilities in a large vocabulary are not impossible", LONG_SHOT, 280, 3, (3, 5)),
+        ("a model that never ends", ENDLESS, 1, 0, (2, 135)),
     ],
 )
 def test_beam_rules(student, case, table, end_id, start_id, settings):
@@ -357,6 +397,14 @@ def test_beam_underflow(student):
     """totals far below the logarithm of the smallest float still count, and differ"""
     model = disguised(student, LONG_SHOTS, 0)
     searching(student).check(**model, power=1e10, beam_size=2, max_length=3)
+
+
+@exercise("beam_search")
+def test_beam_again(student):
+    """step's results stay as they are, and nothing is kept from another search"""
+    sizes = {"beam_size": 2, "max_length": 3}
+    search = searching(student).between(**disguised(student, EARLY_END, 3), **sizes)
+    search.check(**disguised(student, GARDEN_PATH, 3), **sizes, step_keeps_results=True)
 
 
 @exercise("beam_search")

@@ -397,6 +397,12 @@ def test_beam_underflow(student):
 
 
 @exercise("beam_search")
+def test_beam_leaves_results(student):
+    """the tensors that step returns are the model's, and stay as they are"""
+    search(student).check(**TOY, end_id=1, beam_size=2, max_length=2, step_keeps_results=True)
+
+
+@exercise("beam_search")
 def test_beam_device(student):
     """step returns float32 on another device"""
     where = {"device": ELSEWHERE, "dtype": torch.float32}
