@@ -51,6 +51,14 @@ ONLINE_SOFTMAX = {
         "With a dim, Tensor.max returns a pair of values and indices. You need the values alone.",
         {"scores.amax(": "scores.max("},
     ),
+    "tile_merged_afterwards": (
+        "A row whose whole tile is masked gives NaN. Do you subtract that tile's own maximum, "
+        "which is -inf?",
+        {
+            NEW_PART: "(scores - scores.amax(-1, keepdim=True)).exp().sum(-1)"
+            " * (scores.amax(-1) - new_max).exp()"
+        },
+    ),
     "sum_in_place": (
         "running_sum is the caller's tensor. Do you update it in place, with *= or +=?",
         {OLD_PART: "running_sum.mul_(torch.exp(running_max - new_max))"},
@@ -66,6 +74,10 @@ FILL = "masked_fill(~visible, -math.inf)"
 CORRECTED = "total * correction"
 SIZES = "n_q, n_k, d_k = q.shape[-2], k.shape[-2], q.shape[-1]"
 ALL_KEY_TILES = {KEY_LOOP: "range(0, n_k, tile_size)"}
+EVERY_TRIANGLE = {
+    DIAGONAL: "if causal",
+    VISIBLE: "torch.ones_like(scores, dtype=torch.bool).tril()",
+}
 
 TILED_ATTENTION = {
     "total_uncorrected": (
@@ -128,8 +140,9 @@ TILED_ATTENTION = {
         ALL_KEY_TILES,
     ),
     "triangle_in_every_tile": (
-        "Every tile gets the same triangle. In a tile of earlier keys, which ones are hidden?",
-        {DIAGONAL: "if causal", VISIBLE: "torch.ones_like(scores, dtype=torch.bool).tril()"},
+        "Every tile gets the same triangle. Which keys are hidden in a tile that is off the "
+        "diagonal?",
+        EVERY_TRIANGLE,
     ),
     "mask_of_full_size": (
         "The mask always has tile_size rows and columns, but the last tile may be shorter.",
@@ -246,6 +259,14 @@ ATTENTION_BACKWARD = {
         "The hidden weights are zeroed after the softmax, so the rest no longer sum to 1.",
         {WEIGHTS: "weights = masked_attention(q, k, v)[1] * (mask if causal else 1)"},
     ),
+    "finite_fill": (
+        "When the real scores are very low, hidden keys get weight. Are their scores only set to a "
+        "large negative number?",
+        {
+            WEIGHTS: "scores = q @ k.mT / math.sqrt(q.shape[-1])\n"
+            "    weights = (scores.masked_fill(~mask, -1e9) if causal else scores).softmax(-1)"
+        },
+    ),
     "mask_on_cpu": (
         "Is the causal mask made on the same device as q?",
         {", device=q.device": ""},
@@ -313,6 +334,11 @@ APPLY_ROTARY = {
 }
 
 KEYS, VALUES = "k.repeat_interleave(group, dim=1)", "v.repeat_interleave(group, dim=1)"
+ATTEND = "output, _ = masked_attention(q, keys, values, mask)"
+FILLED = (
+    "scores = q @ keys.mT / math.sqrt(q.shape[-1])\n"
+    "    output = (scores if mask is None else scores.masked_fill(~mask, {})).softmax(-1) @ values"
+)
 
 GROUPED_QUERY_ATTENTION = {
     "heads_alternate": (
@@ -343,6 +369,15 @@ GROUPED_QUERY_ATTENTION = {
         {"(q, keys": "(q.unflatten(1, (-1, group)).mean(2).repeat_interleave(group, 1), keys"},
     ),
     "mask_ignored": ("The mask is never used.", {"values, mask)": "values)"}),
+    "empty_row_nan": (
+        "A query that may attend to nothing gets NaN. Which function from lesson 3 handles that?",
+        {ATTEND: FILLED.format("-math.inf")},
+    ),
+    "empty_row_averaged": (
+        "A query that may attend to nothing gets the average of the values. Are hidden scores only "
+        "made very negative?",
+        {ATTEND: FILLED.format("-1e9")},
+    ),
     "pair_returned": (
         "masked_attention returns the weights too. This function returns the output alone.",
         {"output, _ =": "output ="},
@@ -407,7 +442,31 @@ def tiled_attention(q, k, v, tile_size=64, causal=False):
         edit={"grad_output @ v.mT": "grad_output @ v.T"},
         any_error=True,
     ),
+    Mistake(
+        "apply_rotary",
+        "odd_raises_other_error",
+        "An odd d raises an error, but not a ValueError. Do you check d first, and which kind of "
+        "error does your check raise?",
+        edit={"raise ValueError": "raise AssertionError"},
+        any_error=True,
+    ),
+    Mistake(
+        "grouped_query_attention",
+        "uneven_raises_other_error",
+        "Head counts that don't divide raise an error, but not a ValueError. Do you check them "
+        "first, and which kind of error does your check raise?",
+        edit={"raise ValueError": "raise AssertionError"},
+        any_error=True,
+    ),
 ]
+
+SPELLINGS = {
+    "tiled_attention/triangle_in_every_tile": [ALL_KEY_TILES | EVERY_TRIANGLE],
+    "tiled_attention/short_tile_dropped": [
+        {KEY_LOOP: "range(0, max(n_k // tile_size, 1) * tile_size, tile_size)"}
+        | {DIAGONAL: "if causal and j > i:\n                break\n            " + DIAGONAL}
+    ],
+}
 
 STYLES = [
     Style(

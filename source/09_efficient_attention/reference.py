@@ -42,4 +42,7 @@ def apply_rotary(x: Tensor, positions: Tensor, base: float = 10000.0) -> Tensor:
 def grouped_query_attention(q: Tensor, k: Tensor, v: Tensor, mask: Tensor | None = None) -> Tensor:
     if q.size(1) % k.size(1):
         raise ValueError("n_heads must be a multiple of n_kv_heads")
+    if mask is not None:
+        # The fused kernels don't broadcast a mask along the keys.
+        mask = mask.expand(*mask.shape[:-1], k.size(2)).contiguous()
     return scaled_dot_product_attention(q, k, v, attn_mask=mask, enable_gqa=True)

@@ -23,7 +23,7 @@ def far_scores():
     """Scores near +1000 and -1000, far below any finite fill, and in tiles that lie far apart."""
     return (
         doubles([[1.0], [-1.0], [0.5]], [[1001.0], [1000.0], [1002.0]], [[1.0], [2.0], [4.0]]),
-        doubles([[1e6], [1e6], [1e6]], [[-3e6], [-2e6], [-1e6]], [[1.0], [2.0], [4.0]]),
+        doubles([[1e20], [1e20], [1e20]], [[-3e20], [-2e20], [-1e20]], [[1.0], [2.0], [4.0]]),
         doubles([[1.0], [1.0], [1.0]], [[2.0], [1.0], [-2000.0]], [[1.0], [2.0], [4.0]]),
     )
 
@@ -55,8 +55,8 @@ def test_online_batch(student):
 @exercise("online_softmax")
 def test_online_extremes(student):
     """very large and very small scores"""
-    scores = [[1001.0, 1000.0], [-1000.0, -1001.0], [2000.0, 5.0], [-2e12, -1e12]]
-    state = [1000.0, -1002.0, -2000.0, -3e12], [1.5, 2.0, 3.0, 1.0]
+    scores = [[1001.0, 1000.0], [-1000.0, -1001.0], [2000.0, 5.0], [-2e40, -1e40]]
+    state = [1000.0, -1002.0, -2000.0, -3e40], [1.5, 2.0, 3.0, 1.0]
     student.online_softmax.options(grad=False).check(*doubles(*state, scores))
 
 
@@ -113,9 +113,9 @@ def test_tiled_device(student):
     ("n_q", "n_k", "tile", "causal"),
     [
         (36, 60, 12, False),
-        (128, 2304, 128, False),
-        (2304, 128, 128, False),
-        (1024, 1024, 128, True),
+        (48, 864, 48, False),
+        (864, 48, 48, False),
+        (216, 216, 24, True),
     ],
 )
 def test_tiled_memory(student, n_q, n_k, tile, causal):
@@ -226,6 +226,13 @@ def test_grouped_one_query(student):
     """a single query, as in decoding, with a padding mask for each item"""
     q, k, v = heads(student, 2, 4, 2)
     student.grouped_query_attention.check(q[:, :, :1], k, v, student.draw.mask(2, 1, 1, 3))
+
+
+@exercise("grouped_query_attention")
+def test_grouped_query_mask(student):
+    """a mask of shape (1, 1, 2, 1), which broadcasts along the keys"""
+    mask = torch.tensor([True, False]).reshape(1, 1, 2, 1)
+    student.grouped_query_attention.options(grad=False).check(*heads(student, 1, 4, 2), mask)
 
 
 @exercise("grouped_query_attention")
