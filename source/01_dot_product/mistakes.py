@@ -94,8 +94,8 @@ MISTAKES = [
     Mistake(
         "dot",
         "no_length_check",
-        "Vectors of different lengths get an answer. Does anything compare the lengths and raise? "
-        "zip just stops at the end of the shorter one.",
+        "Vectors of different lengths raise nothing. Do you compare the lengths, and raise the "
+        "error? Returning or printing it won't do, and zip just stops at the shorter vector's end.",
         edit={GUARD: "", LOOP: "return sum(x * y for x, y in zip(a, b))"},
     ),
     Mistake(
@@ -183,6 +183,25 @@ MISTAKES = [
         "scaled_too_soon",
         "These scores are divided by √d_k. That is the next exercise: here they stay as they are.",
         edit={SCORES: f"{SCORES} / math.sqrt(keys.shape[-1])"},
+    ),
+    Mistake(
+        "attention_scores",
+        "averages",
+        "Each score is divided by d_k, as in a mean of the products. Does a dot product divide?",
+        edit={SCORES: f"{SCORES} / keys.shape[-1]"},
+    ),
+    Mistake(
+        "attention_scores",
+        "total_overwritten",
+        "Only the last feature's product is left. Does your loop add to the score, or replace it?",
+        edit={SCORES: "queries[..., :, None, -1] * keys[..., None, :, -1]"},
+    ),
+    Mistake(
+        "attention_scores",
+        "features_not_paired",
+        "Every feature of a query meets every feature of a key. Which should be multiplied "
+        "together? In einsum, two axes are paired only if they share a letter.",
+        edit={SCORES: "np.einsum('...qd,...ke->...qk', queries, keys)"},
     ),
     Mistake("attention_scores", "squeezed", SQUEEZED, edit={SCORES: f"np.squeeze({SCORES})"}),
     Mistake("attention_scores", "float64", NEW_ARRAY, edit={SWAP: f"{SWAP}.astype(float)"}),
@@ -285,6 +304,8 @@ MISTAKES = [
         "Your attention_scores handles batches already.",
         edit={"attention_scores(queries, keys)": "queries @ keys.T"},
     ),
+    Mistake("scaled_scores", "squeezed", SQUEEZED, edit={SCALED: f"np.squeeze({SCALED})"}),
+    Mistake("scaled_scores", "float32", TO_FLOAT32, edit={SCALED: f"np.float32({SCALED})"}),
     Mistake(
         "context_vectors",
         "elementwise",
@@ -347,6 +368,28 @@ MISTAKES = [
         edit={MIX: "np.einsum('bqk,bkv->bqv', weights, values)"},
         any_error=True,
     ),
+    Mistake(
+        "context_vectors",
+        "total_overwritten",
+        "Only the last value's share is left. Does your loop add to the total, or replace it?",
+        edit={MIX: "weights[..., -1:] * values[..., -1:, :]"},
+    ),
+    Mistake(
+        "context_vectors",
+        "keys_not_paired",
+        "Every weight of a row meets every value. Which value does a weight belong to? In einsum, "
+        "two axes are paired only if they share a letter.",
+        edit={MIX: "np.einsum('...qk,...nv->...qv', weights, values)"},
+    ),
+    Mistake(
+        "context_vectors",
+        "sums_over_queries",
+        "You get a row for each key, because the sum runs over the queries. Which axis should "
+        "vanish?",
+        edit={MIX: "(weights[..., None] * values[..., None, :, :]).sum(axis=-3)"},
+    ),
+    Mistake("context_vectors", "squeezed", SQUEEZED, edit={MIX: f"np.squeeze({MIX})"}),
+    Mistake("context_vectors", "float32", TO_FLOAT32, edit={MIX: f"np.float32({MIX})"}),
     Mistake("context_vectors", "float64", NEW_ARRAY, edit={MIX: f"{MIX}.astype(float)"}),
 ]
 
