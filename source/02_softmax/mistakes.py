@@ -13,6 +13,7 @@ PLAIN = "attention_scores(queries, keys)"
 OUTPUT = "context_vectors(weights, values)"
 TO_FLOAT64 = "The result is float64 even for float32 inputs. "
 CONVERTS = TO_FLOAT64 + "Do you convert an input, or make a new array, which is float64 by default?"
+TO_FLOAT32 = "The result is float32 even for float64 inputs. Is a dtype written into your code?"
 AXIS_IGNORED = "You always work along the last axis. Does every reduction use the axis argument?"
 NO_KEEPDIMS = (
     "A reduction has dropped its axis, so its results line up with the wrong entries. "
@@ -91,6 +92,7 @@ def shared_mistakes(name: str) -> list[Mistake]:
             {SHIFT: f"np.subtract(x, {MAX}, out=x)"},
         ),
         "float64": (CONVERTS, {SHIFT: f"x.astype(float) - {MAX}"}),
+        "float32": (TO_FLOAT32, {SHIFT: f"np.float32({SHIFT})"}),
     }
     return [Mistake(name, id, words, edit=edit) for id, (words, edit) in entries.items()]
 
@@ -148,6 +150,12 @@ MISTAKES = [
         "no_logarithm",
         "You subtract the sum of the exponentials itself. What does the formula do to it first?",
         edit={"np.log(": "("},
+    ),
+    Mistake(
+        "log_softmax",
+        "wrong_base",
+        "Your logarithm has another base. Which one undoes the exponential?",
+        edit={"np.log(": "np.log10("},
     ),
     Mistake(
         "log_softmax",
@@ -234,6 +242,7 @@ MISTAKES = [
         edit={f"return {RESULT}": "grad_output -= baseline\n    return probs * grad_output"},
     ),
     Mistake("softmax_backward", "float64", CONVERTS, edit={RESULT: f"{RESULT}.astype(float)"}),
+    Mistake("softmax_backward", "float32", TO_FLOAT32, edit={RESULT: f"np.float32({RESULT})"}),
     Mistake(
         "attention",
         "no_scale",
@@ -493,6 +502,24 @@ MISTAKES += [
         NO_KEEPDIMS,
         edit={WEIGHTS: f"np.exp({SCALED}) / np.exp({SCALED}).sum(-1)"},
     ),
+    Mistake(
+        "attention",
+        "clips_scores",
+        "Large scores come out equal, as if they were clipped. Does your softmax need that help?",
+        edit={SCALED: f"np.clip({SCALED}, -500, 500)"},
+    ),
+    Mistake(
+        "attention",
+        "squeezed",
+        "Axes of size 1 go missing. One query or one key still needs its axis: do you squeeze?",
+        edit={OUTPUT: f"np.squeeze({OUTPUT})"},
+    ),
+    Mistake(
+        "attention",
+        "float32",
+        TO_FLOAT32,
+        edit={f"{OUTPUT}, weights": f"np.float32({OUTPUT}), np.float32(weights)"},
+    ),
 ]
 
 # The same mistakes, spelled so that they behave differently on some check.
@@ -513,6 +540,7 @@ SPELLINGS = {
         {LOG_RESULT: "np.log(softmax(x, axis) + np.finfo(x.dtype).eps)"},
         {LOG_RESULT: "np.nan_to_num(np.log(softmax(x, axis)))"},
     ],
+    "log_softmax/wrong_base": [{"np.log(": "np.log2("}],
     "attention/scores_times_values": [{OUTPUT: f"context_vectors({PLAIN}, values)"}],
     "attention/no_softmax": [{WEIGHTS: PLAIN}],
     "attention/assumes_d_v_is_d_k": [{OUTPUT: f"np.zeros_like(queries) + {OUTPUT}"}],
