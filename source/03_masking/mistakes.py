@@ -57,7 +57,8 @@ MISTAKES = [
     Mistake(
         "causal_mask",
         "device_ignored",
-        "The mask is always made on the CPU. Where does your code use its device argument?",
+        "The mask always ends up on the CPU. Do you use the device argument? If you move the mask, "
+        "do you keep the new tensor that comes back?",
         edit={"(n, device=device)": "(n)"},
     ),
     Mistake(
@@ -404,6 +405,12 @@ MISTAKES += [
         "The weights are float32 whatever the scores are. Do you cast them, or mix them with a "
         "float32 tensor of your own?",
         edit={SOFTMAX: "torch.softmax(filled.float(), dim=-1)"},
+    ),
+    Mistake(
+        "masked_softmax",
+        "through_float32",
+        "Scores that float64 holds with ease overflow. Do you compute in float32 on the way?",
+        edit={SOFTMAX: "torch.softmax(filled, dim=-1, dtype=torch.float32).to(scores.dtype)"},
     ),
     Mistake(
         "masked_softmax",
@@ -785,6 +792,29 @@ MISTAKES += [
     ),
     Mistake(
         "masked_attention",
+        "scales_after_softmax",
+        "You divide by the square root of d_k after the softmax, so the weights don't sum to 1. "
+        "Which comes first?",
+        edit={" / math.sqrt(d_k)": "", WEIGHTS: f"({WEIGHTS}) / math.sqrt(d_k)"},
+    ),
+    Mistake(
+        "masked_attention",
+        "squeezed",
+        "Axes of size 1 go missing. One query or one feature still needs its axis: do you squeeze?",
+        edit={"weights @ v": "(weights @ v).squeeze()"},
+    ),
+    Mistake(
+        "masked_attention",
+        "matrix_mask_read_as_padding",
+        "In a batch, the rows of a 2-D mask go to the items and not to the queries. Broadcasting "
+        "lines axes up from the end: does the mask need a new one?",
+        edit={
+            MASKED: "masked_softmax(scores, mask[:, None] if (mask.dim(), q.dim()) == (2, 3) "
+            "and len(mask) == len(q) else mask)"
+        },
+    ),
+    Mistake(
+        "masked_attention",
         "scale_on_cpu",
         "A tensor that you make on every call, perhaps the scale, is on the CPU while the inputs "
         "are elsewhere. Would a Python number do?",
@@ -839,4 +869,7 @@ SPELLINGS = {
         {MASKED: "scores.masked_fill(~mask, -1e9).softmax(-1) * mask.any(-1, keepdim=True)"},
     ],
     "masked_attention/weights_detached": [{"weights @ v": "weights.detach() @ v"}],
+    "masked_attention/causal_by_default": [
+        {PLAIN: "masked_softmax(scores, causal_mask(q.shape[-2], q.device))"}
+    ],
 }

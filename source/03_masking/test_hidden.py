@@ -1,9 +1,11 @@
 """The checks that decide the grade of lesson 3."""
 
-import pytest
 import torch
 
-from autograder.checking import ELSEWHERE, exercise
+from autograder.checking import ELSEWHERE, exercise, probe
+
+# Past the usual sizes of a block, and a multiple of none of them.
+LONG = 1031
 
 
 def number(student, low, high):
@@ -11,17 +13,25 @@ def number(student, low, high):
 
 
 @exercise("causal_mask")
-@pytest.mark.parametrize(("kind", "low", "high"), [("short", 7, 15), ("long", 260, 300)])
-def test_causal_length(student, kind, low, high):
-    """a {kind} sequence"""
-    student.causal_mask.check(number(student, low, high))
+def test_causal_short(student):
+    """a short sequence"""
+    student.causal_mask.check(number(student, 7, 15))
+
+
+@exercise("causal_mask")
+def test_causal_long(student):
+    """a long sequence, and one of over two thousand positions"""
+    student.causal_mask.check(number(student, 130, 150))
+    student.causal_mask.options(through=probe("long_mask_corners")).check(2060)
 
 
 @exercise("causal_mask")
 def test_causal_in_turn(student):
     """several lengths in turn, down to 1"""
-    for n in (number(student, 16, 24), 2, 1):
-        student.causal_mask.check(n)
+    n = number(student, 16, 24)
+    student.causal_mask.between(n + 9).check(n)
+    student.causal_mask.between(1).check(2)
+    student.causal_mask.check(1)
 
 
 @exercise("causal_mask")
@@ -55,10 +65,10 @@ def test_padding_right(student):
 
 @exercise("padding_mask")
 def test_padding_anywhere(student):
-    """pads at the start and in the middle, and a sentence of nothing but pads"""
+    """pads at the start and in the middle, and a sentence of only pads, between two other calls"""
     tokens = padded(student, *student.draw.sizes(2, 4, 9), 0).abs()
     tokens[0], tokens[1, 0], tokens[1, -1] = 0, 0, 3
-    student.padding_mask.check(tokens, 0)
+    student.padding_mask.between(padded(student, *tokens.shape, 3), 3).check(tokens, 0)
 
 
 @exercise("padding_mask")
@@ -72,10 +82,14 @@ def test_padding_other_ids(student):
 
 @exercise("padding_mask")
 def test_padding_special_sizes(student):
-    """axes of size 1 or of equal size, and a batch without pads"""
+    """axes of size 1, of equal size or long, and batches with no pads or nothing else"""
     n = number(student, 4, 9)
-    for shape in [(1, n), (n, 1), (1, 1), (n, n)]:
-        student.padding_mask.check(padded(student, *shape, 10), 10)
+    student.padding_mask.check(padded(student, n, n, 10), 10)
+    for shape in [(1, 2 * LONG), (LONG, 1)]:
+        tokens = student.draw.integers(9, 12, *shape)
+        tokens.view(-1)[-2:] = torch.tensor([10, 9])
+        student.padding_mask.check(tokens, 10)
+    student.padding_mask.check(torch.tensor([[n]]), n)
     student.padding_mask.check(student.draw.integers(0, 9, 2, n), 10)
 
 
@@ -100,6 +114,11 @@ def rows(student, dtype=torch.float32):
     return student.draw.tensor(*shape).to(dtype), mask
 
 
+def scattered(student, *shape):
+    """A mask that allows about half of the keys, so that every stretch of a long axis has some."""
+    return student.draw.tensor(*shape) > 0
+
+
 @exercise("masked_softmax")
 def test_softmax_matrix(student):
     """blocked keys get exactly 0, with zeros and ties among the scores"""
@@ -112,20 +131,25 @@ def test_softmax_matrix(student):
 
 @exercise("masked_softmax")
 def test_softmax_ranks(student):
-    """one, three and four axes, in float64"""
+    """one, three and four axes in float64, and long axes"""
     for rank in (1, 3, 4):
         shape = sorted(student.draw.sizes(rank, 2, 5))
         scores = student.draw.tensor(*shape, dtype=torch.float64, scale=2)
         student.masked_softmax.check(scores, student.draw.mask(*shape))
+    for shape in [(2, LONG), (LONG // 2, 3)]:
+        scores = student.draw.tensor(*shape, dtype=torch.float64)
+        student.masked_softmax.options(grad=False).check(scores, scattered(student, *shape))
 
 
 @exercise("masked_softmax")
 def test_softmax_broadcast(student):
-    """masks with fewer axes than the scores, or with axes of size 1"""
+    """masks with fewer axes than the scores or axes of size 1, also between two other calls"""
     batch, n_q, n_k = student.draw.sizes(3, 3, 6)
     scores = student.draw.tensor(batch, n_q, n_k)
     for shape in [(batch, 1, n_k), (n_q, n_k), (n_k,)]:
         student.masked_softmax.check(scores, student.draw.mask(*shape))
+    mask = student.draw.mask(batch, 1, n_k)
+    student.masked_softmax.between(-scores, ~mask).check(scores, mask)
 
 
 @exercise("masked_softmax")
@@ -133,8 +157,8 @@ def test_softmax_special_sizes(student):
     """axes of size 1 or of equal size, and inputs that are not contiguous in memory"""
     n = number(student, 3, 5)
     causal = torch.ones(n, n, dtype=torch.bool).triu().T
-    student.masked_softmax.check(student.draw.tensor(n, n, n).mT, causal)
-    student.masked_softmax.check(student.draw.tensor(1, n, 1), torch.full((n, 1), True))
+    student.masked_softmax.check(student.draw.tensor(n, n, n).transpose(0, 2), causal)
+    student.masked_softmax.check(student.draw.tensor(1, n, 1), torch.arange(n)[:, None] != 1)
 
 
 @exercise("masked_softmax")
@@ -155,6 +179,9 @@ def test_softmax_far_apart(student):
     scores, mask = rows(student, torch.float64)
     scores[:3] += torch.tensor([[2e3], [-2e3], [-5e6]])
     student.masked_softmax.check(scores, mask)
+    # Each exponential fits in float32, but their sum overflows.
+    brink = 87.9 - student.draw.tensor(2, 7).abs().clamp(max=2) / 5
+    student.masked_softmax.check(brink, torch.arange(7) != 2)
 
 
 @exercise("masked_softmax")
@@ -197,15 +224,19 @@ def test_attention_matrices(student):
     """matrices with a mask, given by name"""
     (q, k, v), shape = draw_inputs(student, 0)
     mask = student.draw.mask(*shape)
-    q[0] = 0
+    q[0], k[1], v[1], v[2] = 0, 0, 0, 0
+    mask[1, 1:3] = True
     _, weights = student.masked_attention.check(q=q, k=k, v=v, mask=mask)
     assert (weights[~mask] == 0).all(), "A blocked key's weight is small, but must be exactly 0."
 
 
 @exercise("masked_attention")
 def test_attention_no_mask(student):
-    """without a mask, every key is allowed"""
-    student.masked_attention.check(*draw_inputs(student, 0)[0])
+    """without a mask every key is allowed, even one of zeros, and between two masked calls"""
+    (q, k, v), shape = draw_inputs(student, 0)
+    other = [student.draw.tensor(*part.shape) for part in (q, k, v)]
+    k[1], v[1] = 0, 0
+    student.masked_attention.between(*other, student.draw.mask(*shape)).check(q, k, v)
     student.masked_attention.check(*draw_inputs(student, 2, torch.float64)[0], None)
 
 
@@ -226,20 +257,23 @@ def test_attention_two_leading_axes(student):
 
 @exercise("masked_attention")
 def test_attention_equal_sizes(student):
-    """every size equal, on inputs that are not contiguous, with a causal mask and with none"""
+    """every size equal, on inputs that are not contiguous or hold equal numbers"""
     n = number(student, 3, 5)
     inputs = [student.draw.tensor(n, n, n).transpose(0, 2) for _ in range(3)]
     student.masked_attention.check(*inputs, torch.ones(n, n, dtype=torch.bool).tril())
     student.masked_attention.check(*inputs)
+    student.masked_attention.check(*(inputs[0].clone() for _ in range(3)))
 
 
 @exercise("masked_attention")
 def test_attention_size_one(student):
-    """a single query, a single key and a single feature"""
+    """a single query, a single key that some may not see, a single feature, and long axes"""
     n, d = student.draw.sizes(2, 3, 6)
-    for n_q, n_k, width in [(1, n, d), (n, 1, 1)]:
-        inputs = [student.draw.tensor(1, length, width) for length in (n_q, n_k, n_k)]
-        student.masked_attention.check(*inputs, student.draw.mask(n_q, n_k))
+    for n_q, n_k, width in [(1, LONG, 2), (n, 1, d), (LONG // 2, 3, 1)]:
+        inputs = [student.draw.tensor(1, size, width).double() for size in (n_q, n_k, n_k)]
+        mask = scattered(student, n_q, n_k)
+        mask[0, 0], mask[-1, -1] = False, True
+        student.masked_attention.options(grad=n_k == 1).check(*inputs, mask)
 
 
 @exercise("masked_attention")
@@ -249,7 +283,10 @@ def test_attention_empty_rows(student):
     mask = student.draw.mask(*shape)
     mask[0, 1], mask[1] = False, False
     student.masked_attention.check(*inputs, mask)
-    student.masked_attention.check(*inputs, torch.zeros(shape[1], 1, dtype=torch.bool))
+    nothing = torch.zeros(shape[1], 1, dtype=torch.bool)
+    student.masked_attention.check(*inputs, nothing)
+    tracked = student.masked_attention.options(through=probe("tracks_gradients"))(*inputs, nothing)
+    assert tracked, "When every key is blocked, the output is cut off from the inputs' gradients."
 
 
 @exercise("masked_attention")

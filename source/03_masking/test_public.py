@@ -112,6 +112,13 @@ def test_softmax_very_negative(student):
 
 
 @exercise("masked_softmax")
+def test_softmax_double(student):
+    """float64 scores that are too large for float32"""
+    scores = torch.tensor([[1e60, 2e60, 3e60]], dtype=torch.float64)
+    student.masked_softmax.check(scores, torch.tensor([[T, T, F]]))
+
+
+@exercise("masked_softmax")
 def test_softmax_half(student):
     """float16 scores, with an empty row"""
     scores = torch.tensor([[2.0, 1.0, 3.0], [1.0, 2.0, 0.5]], dtype=torch.float16)
@@ -164,6 +171,13 @@ def test_attention_two_leading_axes(student):
     inputs = qkv(student, 2, 2, n_q=1, d_k=2, d_v=2)
     for mask in (torch.tensor([[[T, F, T]], [[F, T, T]]]), torch.tensor([T, T, F]), None):
         student.masked_attention.check(*inputs, mask)
+
+
+@exercise("masked_attention")
+def test_attention_shared_mask(student):
+    """one mask (n_q, n_k) for a batch of as many items as queries"""
+    inputs = qkv(student, 2, d_k=2, d_v=1)
+    student.masked_attention.check(*inputs, torch.tensor([[T, T, F], [F, T, T]]))
 
 
 @exercise("masked_attention")
