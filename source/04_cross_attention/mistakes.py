@@ -9,6 +9,14 @@ CAUSAL_BY_DEFAULT = f"masked_attention(q, k, v, {CAUSAL} if mask is None else ma
 ONLY_CAUSAL = f"masked_attention(q, k, v, {CAUSAL})"
 CAST = {"(q, k, v,": "(q.float(), k.float(), v.float(),"}
 FLOAT32 = "float64 inputs don't stay float64. Do you cast something on the way?"
+SQUEEZED = "Axes of size 1 go missing. A batch of one still needs its axis: do you squeeze?"
+LATE_SCALE = (
+    "The scale is applied after the softmax, so the weights don't sum to 1. "
+    "masked_attention would do it in the right order."
+)
+SCALED_LATE = (
+    "root = math.sqrt(q.shape[-1]); weights = masked_attention(q * root, k, v, mask)[1] / root"
+)
 
 # CrossAttention
 
@@ -455,9 +463,8 @@ MISTAKES += [
     Mistake(
         "MultiHeadAttention",
         "mask_has_no_head_axis",
-        "A 3-D mask's batch axis lands on the heads, so head h gets the mask of sentence h. "
-        "Line its shape up under (batch, n_heads, n_q, n_k): is the head axis "
-        "missing, or in the wrong place?",
+        "With a 3-D mask, heads get the masks of other sentences. All the heads of a sentence need "
+        "that sentence's mask: how does yours line up with (batch, n_heads, n_q, n_k)?",
         edit={HEAD_AXIS: "pass"},
     ),
     Mistake(
@@ -549,7 +556,7 @@ MISTAKES += [
     Mistake(
         "MultiHeadAttention",
         "one_layer_shared",
-        "The four names point to one and the same layer, so they can never learn different "
+        "Several names point to one and the same layer, so they can never learn different "
         "things. How many times do you call nn.Linear?",
         edit={line: line.split(" = ")[0] + " = self.w_q" for line in LAYERS[1:]},
     ),
@@ -772,6 +779,63 @@ MISTAKES += [
         edit={f"return {ATTEND}": f"output, w = {ATTEND}; return output, w.detach()"},
     ),
     Mistake(
+        "CrossAttention",
+        "one_layer_shared",
+        "w_q and w_k are one and the same layer, so they can never learn different things. "
+        "How many times do you call nn.Linear?",
+        edit={W_K: "self.w_k = self.w_q"},
+    ),
+    Mistake(
+        "CrossAttention",
+        "remembers_mask",
+        "A call without a mask uses the mask of an earlier call. Do you store it on self?",
+        edit={
+            W_V: f"{W_V}; self.mask = None",
+            "return ": "mask = self.mask = self.mask if mask is None else mask; return ",
+        },
+    ),
+    Mistake(
+        "CrossAttention",
+        "scales_after_softmax",
+        LATE_SCALE,
+        edit={f"return {ATTEND}": f"{SCALED_LATE}; return weights @ v, weights"},
+    ),
+    Mistake(
+        "MultiHeadAttention",
+        "scales_after_softmax",
+        LATE_SCALE,
+        edit={f"heads, weights = {ATTEND}": f"{SCALED_LATE}; heads = weights @ v"},
+    ),
+    Mistake("split_heads", "squeezed", SQUEEZED, edit={SWAP: f"{SWAP}.squeeze()"}),
+    Mistake("merge_heads", "squeezed", SQUEEZED, edit={JOIN: f"{JOIN}.squeeze()"}),
+    Mistake("MultiHeadAttention", "squeezed", SQUEEZED, edit={MIX: f"{MIX}.squeeze()"}),
+    Mistake("split_heads", "always_float32", FLOAT32, edit={SWAP: f"{SWAP}.float()"}),
+    Mistake("merge_heads", "always_float32", FLOAT32, edit={JOIN: f"{JOIN}.float()"}),
+    Mistake(
+        "merge_heads",
+        "copied_into_default_tensor",
+        "The result is always float32 and on the CPU. If you fill a new tensor, "
+        "where should its dtype and device come from?",
+        edit={f"return {JOIN}": f"out = torch.zeros({JOIN}.shape); out += {JOIN}; return out"},
+    ),
+    Mistake(
+        "MultiHeadAttention",
+        "remembers_memory",
+        "The layer keeps the keys and values of an earlier call. "
+        "The next call may bring another memory.",
+        edit={
+            LAYERS[3]: f"{LAYERS[3]}; self.kept = None",
+            "heads, weights = ": "k, v = self.kept = self.kept or (k, v); heads, weights = ",
+        },
+    ),
+    Mistake(
+        "MultiHeadAttention",
+        "heads_shared_between_layers",
+        "Making a second layer changes the first one's number of heads. Is that number stored on "
+        "self, or somewhere that all the layers share?",
+        edit={"self.n_heads = n_heads": "MultiHeadAttention.n_heads = n_heads"},
+    ),
+    Mistake(
         "MultiHeadAttention",
         "keys_from_x",
         "The values come from memory, but the keys from x. Whose positions should a query be "
@@ -814,5 +878,8 @@ SPELLINGS = {
     ],
     "split_heads/reshape_only": [{CUT: "x.view(batch, n_heads, n, -1)", SWAP: "runs"}],
     "merge_heads/reshape_only": [{JOIN: "x.view(batch, n, -1)"}, {JOIN: "x.flatten(2)"}],
+    "MultiHeadAttention/one_layer_shared": [
+        {line: line.split(" = ")[0] + " = self.w_q" for line in LAYERS[1:end]} for end in (2, 3)
+    ],
     "MultiHeadAttention/causal_mask_applied": [{ATTEND: CAUSAL_BY_DEFAULT}, {ATTEND: ONLY_CAUSAL}],
 }

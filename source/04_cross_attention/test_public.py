@@ -53,9 +53,10 @@ def test_cross_training(student):
 
 
 @exercise("CrossAttention")
-def test_cross_second_call(student):
-    """a call is not affected by the one before it"""
-    student.CrossAttention(4, 2, 3).options(through=probe("second_call")).check(*sentences(student))
+def test_cross_between(student):
+    """a call without a mask is not affected by the calls before and after it, which have one"""
+    layer = student.CrossAttention(4, 2, 3).between(*sentences(student), student.draw.mask(2, 3))
+    layer.check(*sentences(student))
 
 
 @exercise("CrossAttention")
@@ -183,9 +184,16 @@ def test_multi_empty_row(student):
 
 
 @exercise("MultiHeadAttention")
-def test_multi_second_call(student):
-    """a call is not affected by the one before it"""
-    layer = student.MultiHeadAttention(4, 2).options(through=probe("second_call"))
+def test_multi_between(student):
+    """a call without a mask is not affected by the calls before and after it, which have one"""
+    other = *sentences(student, 1), student.draw.mask(2, 3)
+    student.MultiHeadAttention(4, 2).between(*other).check(*sentences(student, 1))
+
+
+@exercise("MultiHeadAttention")
+def test_multi_beside_another(student):
+    """a layer is not affected by making another, with one head"""
+    layer = student.MultiHeadAttention(4, 2).options(grad=False, through=probe("beside_another"))
     layer.check(*sentences(student, 1))
 
 
