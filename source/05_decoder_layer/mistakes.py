@@ -58,6 +58,11 @@ wrong(
         {"self.eps = eps": "self.eps = 1e-5"},
     ),
     (
+        "zero_eps_replaced",
+        "An eps of 0 becomes 1e-5. Do you take 0 to mean that none was given, or set a floor?",
+        {"self.eps = eps": "self.eps = eps or 1e-5"},
+    ),
+    (
         "no_root",
         "You divide by the variance itself. Which quantity has the same units as x?",
         {ROOT: "(variance + self.eps)"},
@@ -162,7 +167,8 @@ wrong(
     "FeedForward",
     (
         "no_relu",
-        "There is nothing between the two layers, so together they are one linear map.",
+        "No ReLU takes effect, so together the two layers are one linear map. If you call one, "
+        "do you keep what it returns?",
         {HIDDEN: "self.linear1(x)"},
     ),
     (
@@ -184,6 +190,12 @@ wrong(
         "gelu",
         "This is GELU, which many later models use. This exercise asks for ReLU.",
         {"torch.relu": "F.gelu"},
+    ),
+    (
+        "relu_class_called",
+        "The second layer gets a ReLU module in place of a tensor. nn.ReLU is a class: calling it "
+        "makes a layer, and doesn't apply one.",
+        {"torch.relu": "nn.ReLU"},
     ),
     (
         "residual_inside",
@@ -284,6 +296,11 @@ wrong(
         "Dropout is still on in evaluation mode. F.dropout, or an nn.Dropout made inside forward, "
         "doesn't know which mode your module is in.",
         {MODULE: "dropout", DROP: "F.dropout(sublayer_output, self.dropout)"},
+    ),
+    (
+        "no_grad_taken_for_eval",
+        "Dropout stops when gradients are off. Which flag alone says whether a module is training?",
+        {DROP: f"({DROP} if torch.is_grad_enabled() else sublayer_output)"},
     ),
     (
         "dropout_on_x",
@@ -428,6 +445,31 @@ wrong(
         "target_mask_required",
         "target_mask may be None, and then there is nothing to combine the causal mask with.",
         {"if target_mask is not None": "if True"},
+    ),
+    (
+        "lone_word_unmasked",
+        "With a single position, target_mask has no effect. There is no future to hide then, "
+        "but can that position be padding?",
+        {SELF: "self.self_attention(x, x, mask if x.shape[1] > 1 else None)"},
+    ),
+    (
+        "keeps_first_causal_mask",
+        "A call goes wrong after one of another length. Do you keep an earlier call's causal mask?",
+        {
+            "self.feed_forward = ": "self.causal = None\n        self.feed_forward = ",
+            f"mask = {CAUSAL}": f"mask = self.causal = {CAUSAL} if self.causal is None "
+            "else self.causal",
+        },
+    ),
+    (
+        "padding_remembered",
+        "An earlier call's target_mask still blocks keys. Do you store it, or write it into a "
+        "causal mask that you keep?",
+        {
+            "self.feed_forward = ": "self.masks = {}\n        self.feed_forward = ",
+            CAUSAL: f"self.masks.get(x.shape[1], {CAUSAL})",
+            COMBINE: "mask = self.masks[x.shape[1]] = mask & target_mask",
+        },
     ),
     (
         "causal_inverted",

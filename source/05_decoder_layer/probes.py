@@ -18,12 +18,6 @@ KEPT = torch.cartesian_prod(*[torch.tensor([0.0, 1.0])] * 4)
 SUBLAYER_ENDS = ("self_attention.w_o", "cross_attention.w_o", "feed_forward.linear2")
 
 
-def after_other_lengths(layer: nn.Module, x: Tensor, memory: Tensor) -> Any:
-    """The result of a layer that has already seen a shorter target and source."""
-    layer(x[:, :2], memory[:, :1])
-    return layer(x, memory)
-
-
 def twice(module: nn.Module, *inputs: Tensor) -> list[Tensor]:
     """The outputs of two calls on the same inputs."""
     results = [module(*(tensor.clone() for tensor in inputs)) for _ in range(2)]
@@ -35,6 +29,13 @@ def twice_untracked(module: nn.Module, *inputs: Tensor) -> list[Tensor]:
     type(module)(3, 0.01)
     with torch.no_grad():
         return twice(module, *inputs)
+
+
+def with_a_twin(add_norm: nn.Module, rate: float, x: Tensor, update: Tensor) -> list[Tensor]:
+    """The outputs of an add-and-norm, and of a second one with the same rate and parameters."""
+    twin = type(add_norm)(x.shape[-1], rate).to(x)
+    twin.load_state_dict(add_norm.state_dict())
+    return [module(x.clone(), update.clone()) for module in (add_norm, twin)]
 
 
 def beside_another(norm: nn.Module, x: Tensor) -> Tensor:

@@ -10,6 +10,8 @@ TOKENS, UPDATES = shared("TOKEN").expand(COPIES), shared("UPDATE").expand(COPIES
 plain_norm, one_live_sublayer = shared("plain_norm"), shared("one_live_sublayer")
 require_fair_dropout = shared("require_fair_dropout")
 DOUBLE = torch.float64
+# Past the usual sizes of a block, and a multiple of none of them.
+LONG = 517
 
 
 def tokens(student, rank=3, **options):
@@ -23,12 +25,31 @@ def like(student, x):
     return student.draw.tensor(*x.shape, dtype=x.dtype)
 
 
+def reversed_in_memory(x):
+    axes = list(reversed(range(x.dim())))
+    return x.permute(axes).contiguous().permute(axes)
+
+
+def many_tokens(student):
+    """A long sequence, in which one token is all zeros and the features of another cancel."""
+    x = student.draw.tensor(1, LONG, 5, dtype=DOUBLE)
+    x[0, 1], x[0, 2] = 0, torch.tensor([2, -1, 0.5, -1.5, 0])
+    return x
+
+
 @exercise("LayerNorm")
-@pytest.mark.parametrize("rank", [1, 3, 4])
+@pytest.mark.parametrize("rank", [1, 4])
 def test_norm_ranks(student, rank):
     """x with {rank} axes"""
-    x = tokens(student, rank)
+    x = reversed_in_memory(tokens(student, rank))
     student.LayerNorm(x.shape[-1]).check(x)
+
+
+@exercise("LayerNorm")
+def test_norm_between(student):
+    """a long sequence, between two other calls"""
+    x = many_tokens(student)
+    student.LayerNorm(5).between(like(student, x)).check(x)
 
 
 @exercise("LayerNorm")
@@ -53,17 +74,17 @@ def test_norm_scales(student):
 
 @exercise("LayerNorm")
 def test_norm_other_eps(student):
-    """a large and a tiny eps, given by name, in training mode and beside another norm"""
+    """a large eps and one of 0, given by name, in training mode and beside another norm"""
     x, eps = tokens(student), student.draw.rng.uniform(0.2, 0.8)
     student.LayerNorm(d_model=x.shape[-1], eps=eps).options(train=True).check(x=x)
-    norm = student.LayerNorm(x.shape[-1], eps=1e-12).options(through=probe("beside_another"))
+    norm = student.LayerNorm(x.shape[-1], eps=0.0).options(through=probe("beside_another"))
     norm.check(x.double() * 1e-5)
 
 
 @exercise("LayerNorm")
 def test_norm_unit_axes(student):
-    """axes of size 1, the features included"""
-    student.LayerNorm(6, 0.1).check(student.draw.tensor(1, 1, 6))
+    """axes of size 1, the features included, and a very wide token"""
+    student.LayerNorm(2 * LONG, 0.1).check(student.draw.tensor(1, 1, 2 * LONG))
     student.LayerNorm(1).check(student.draw.tensor(3, 1, dtype=DOUBLE))
 
 
@@ -75,24 +96,32 @@ def test_norm_elsewhere(student):
 
 
 @exercise("FeedForward")
-@pytest.mark.parametrize("rank", [1, 3, 4])
+@pytest.mark.parametrize("rank", [1, 4])
 def test_feed_ranks(student, rank):
     """x with {rank} axes"""
-    x = tokens(student, rank)
+    x = reversed_in_memory(tokens(student, rank))
     student.FeedForward(x.shape[-1], 41).check(x)
+
+
+@exercise("FeedForward")
+def test_feed_between(student):
+    """a long sequence with a token of zeros, between two other calls"""
+    x = many_tokens(student)
+    student.FeedForward(5, 13).between(like(student, x)).check(x)
 
 
 @exercise("FeedForward")
 def test_feed_wide_range(student):
     """large numbers in float64, with d_ff below d_model and arguments given by name"""
-    x = student.draw.tensor(7, 5, 3, dtype=DOUBLE, scale=1e3).permute(2, 1, 0)
+    x = student.draw.tensor(7, 5, 3, dtype=DOUBLE, scale=1e6).permute(2, 1, 0)
     student.FeedForward(d_model=7, d_ff=4).check(x=x)
 
 
 @exercise("FeedForward")
 def test_feed_unit_axes(student):
-    """a single token with a single feature"""
-    student.FeedForward(1, 40).check(student.draw.tensor(1, 1, 1))
+    """a single token with a single feature, and a very wide hidden layer"""
+    network = student.FeedForward(1, 4 * LONG).options(grad=False)
+    network.check(student.draw.tensor(1, 1, 1))
 
 
 @exercise("FeedForward")
@@ -106,27 +135,31 @@ def test_feed_elsewhere(student):
 @pytest.mark.parametrize("rank", [1, 4])
 def test_add_ranks(student, rank):
     """inputs with {rank} axes, without dropout"""
-    x = tokens(student, rank)
+    x = reversed_in_memory(tokens(student, rank))
     student.AddNorm(x.shape[-1]).check(x, like(student, x))
 
 
 @exercise("AddNorm")
 def test_add_in_evaluation(student):
-    """dropout does nothing in evaluation mode, on tiny transposed inputs in float64"""
+    """no dropout in evaluation mode, on tiny inputs, and on long ones between two other calls"""
     x = student.draw.tensor(3, 7, 8, dtype=DOUBLE, scale=0.003).mT
     add_norm = student.AddNorm(d_model=7, dropout=0.4)
     add_norm.check(x=x, sublayer_output=like(student, x) * 0.003)
+    x, update = many_tokens(student), many_tokens(student).roll(2, 1)
+    # One sum is all zeros, and another is huge.
+    update[0, 5], update[0, 6] = -x[0, 5], update[0, 6] * 1e6
+    student.AddNorm(5, 0.4).between(like(student, x), like(student, x)).check(x, update)
 
 
 @exercise("AddNorm")
 def test_add_no_dropout(student):
-    """by default nothing is dropped, even in training mode"""
+    """by default nothing is dropped, even in training mode, on two inputs with equal numbers"""
     x = student.draw.tensor(1, 40, 12)
-    student.AddNorm(12).options(train=True).check(x, like(student, x))
+    student.AddNorm(12).options(train=True).check(x, x.clone())
 
 
 @exercise("AddNorm")
-@pytest.mark.parametrize(("rate", "calls"), [(0.2, "twice"), (0.7, "twice_untracked")])
+@pytest.mark.parametrize(("rate", "calls"), [(0.2, "twice"), (0.95, "twice_untracked")])
 def test_add_rates(student, rate, calls):
     """dropout={rate} in training mode"""
     add_norm = student.AddNorm(4, rate)
@@ -137,7 +170,7 @@ def test_add_rates(student, rate, calls):
 
 @exercise("AddNorm")
 def test_add_training(student):
-    """in training mode, dropout keeps to the device, spares the inputs and passes gradients"""
+    """in training mode, each module's own dropout keeps the device, inputs and gradients intact"""
     x, update = (student.draw.tensor(30, 6, dtype=DOUBLE) for _ in range(2))
     add_norm = student.AddNorm(6, 0.5).options(train=True)
     add_norm.options(elsewhere=True, grad=False).check(x, torch.zeros_like(x))
@@ -145,6 +178,8 @@ def test_add_training(student):
     assert all(map(torch.equal, inputs, (x, update))), "In training mode an input is changed."
     through = torch.where(grad == 0, 0, 2 * grad_x)
     assert grad.any() and torch.allclose(grad, through), "In training mode a gradient is wrong."
+    outputs = add_norm.options(through=probe("with_a_twin"))(0.5, x, update)
+    assert not torch.equal(*outputs), "Two modules drop the very same entries."
 
 
 def sentences(student, batch, n_tgt, n_src, d_model, **options):
@@ -161,10 +196,15 @@ def padding(student, batch, n):
 
 @exercise("DecoderLayer")
 def test_layer_unmasked(student):
-    """no padding masks, after a call with other lengths"""
+    """no padding masks, with vectors of zeros, between calls with other lengths or with masks"""
     n_tgt, n_src, d_ff = student.draw.sizes(3, 5)
-    layer = student.DecoderLayer(12, 3, d_ff + 10).options(through=probe("after_other_lengths"))
-    layer.check(*sentences(student, 2, n_tgt, n_src, 12))
+    layer = student.DecoderLayer(12, 3, d_ff + 10)
+    x, memory = sentences(student, 2, n_tgt, n_src, 12)
+    x[0, 1], memory[0, 1] = 0, 0
+    layer.between(*sentences(student, 2, 2, 1, 12)).check(x, memory)
+    # With a batch of one, a padding mask can be written into a causal mask that is kept.
+    masks = padding(student, 1, n_tgt), padding(student, 1, n_src)
+    layer.between(*sentences(student, 1, n_tgt, n_src, 12), *masks).check(x[1:], memory[1:])
 
 
 @exercise("DecoderLayer")
@@ -199,10 +239,12 @@ def test_layer_empty_rows(student):
 
 @exercise("DecoderLayer")
 def test_layer_lengths(student):
-    """a single target word, and a long target with a single source word"""
+    """a single word, which may be padding or equal the source, and long sentences"""
     layer = student.DecoderLayer(6, 1, 5)
-    layer.options(elsewhere=True).check(*sentences(student, 1, 1, 3, 6, dtype=DOUBLE))
-    layer.options(grad=False).check(*sentences(student, 1, 515, 1, 6, dtype=DOUBLE))
+    layer.options(elsewhere=True).check(*sentences(student, 1, 1, LONG, 6, dtype=DOUBLE))
+    layer.options(grad=False).check(*sentences(student, 1, LONG, 1, 6, dtype=DOUBLE))
+    x, real = student.draw.tensor(2, 1, 11, dtype=DOUBLE), torch.tensor([[[True]], [[False]]])
+    student.DecoderLayer(11, 11, 5).check(x, x.clone(), real, ~real)
 
 
 @exercise("DecoderLayer")

@@ -50,6 +50,18 @@ def test_norm_eps(student):
 
 
 @exercise("LayerNorm")
+def test_norm_no_eps(student):
+    """eps=0, on a token of tiny numbers"""
+    student.LayerNorm(3, eps=0.0).options(grad=False).check(torch.tensor([0.001, -0.002, 0.004]))
+
+
+@exercise("LayerNorm")
+def test_norm_between(student):
+    """a call is not affected by the calls before and after it"""
+    student.LayerNorm(3).between(student.draw.tensor(2, 3)).check(student.draw.tensor(2, 3))
+
+
+@exercise("LayerNorm")
 def test_norm_huge(student):
     """a token in float64 that is too large for float32"""
     student.LayerNorm(3).check(torch.tensor([[1e60, -2e60, 4e60]], dtype=DOUBLE))
@@ -81,6 +93,12 @@ def test_feed_training(student):
     """training mode, on another device"""
     network = student.FeedForward(4, 4).options(train=True, elsewhere=True)
     network.check(student.draw.tensor(6, 4))
+
+
+@exercise("FeedForward")
+def test_feed_between(student):
+    """a call is not affected by the calls before and after it"""
+    student.FeedForward(3, 7).between(student.draw.tensor(2, 3)).check(student.draw.tensor(2, 3))
 
 
 @exercise("AddNorm")
@@ -130,6 +148,20 @@ def test_add_after_effects(student):
 
 
 @exercise("AddNorm")
+def test_add_untracked(student):
+    """dropout=0.25 in training mode under torch.no_grad(), beside another AddNorm"""
+    options = {"train": True, "weights": plain_norm("norm"), "through": probe("twice_untracked")}
+    require_fair_dropout(student.AddNorm(4, 0.25).options(**options)(TOKENS, UPDATES), 0.25)
+
+
+@exercise("AddNorm")
+def test_add_between(student):
+    """a call is not affected by the calls before and after it"""
+    other, own = student.draw.tensor(2, 2, 2, 4)
+    student.AddNorm(4).between(*other).check(*own)
+
+
+@exercise("AddNorm")
 def test_add_device(student):
     """dropout on another device, with a sublayer output of zeros"""
     add_norm = student.AddNorm(3, 0.5).options(train=True, elsewhere=True, grad=False)
@@ -160,11 +192,8 @@ def test_layer_causal(student):
 
 @exercise("DecoderLayer")
 def test_layer_three_words(student):
-    """three target words and no padding masks, after a call with other lengths"""
-    layer = student.DecoderLayer(4, 2, 6)
-    layer.options(through=probe("after_other_lengths")).check(
-        student.draw.tensor(1, 3, 4), student.draw.tensor(1, 3, 4)
-    )
+    """three target words and no padding masks"""
+    student.DecoderLayer(4, 2, 6).check(*student.draw.tensor(2, 1, 3, 4))
 
 
 @exercise("DecoderLayer")
@@ -178,6 +207,22 @@ def test_layer_padding(student, masks):
     x, memory = student.draw.tensor(2, 3, 6), student.draw.tensor(2, 4, 6)
     given = {name: padding[name] for name in masks.split(" and ")}
     student.DecoderLayer(6, 2, 5).check(x, memory, **given)
+
+
+@exercise("DecoderLayer")
+def test_layer_lone_pad(student):
+    """a single target position, which is padding"""
+    x, memory = student.draw.tensor(1, 1, 4), student.draw.tensor(1, 2, 4)
+    student.DecoderLayer(4, 2, 5).options(grad=False).check(x, memory, torch.tensor([[[False]]]))
+
+
+@exercise("DecoderLayer")
+def test_layer_between(student):
+    """a call is not affected by the calls around it, which are shorter or have padding"""
+    layer, (other, own) = student.DecoderLayer(4, 2, 6), student.draw.tensor(2, 2, 1, 3, 4)
+    layer.between(*other[:, :, :2]).check(*own)
+    mask = torch.tensor([[[True, False, True]]])
+    layer.between(*other, mask, mask).check(*own)
 
 
 @exercise("DecoderLayer")
