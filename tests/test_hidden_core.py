@@ -27,8 +27,8 @@ WRONG = {
     "each block of keys has its own softmax": (
         "attention",
         "softmax(scaled_scores(queries, keys))",
-        "np.concatenate([softmax(scaled_scores(queries, keys[..., i : i + 512, :])) "
-        "for i in range(0, keys.shape[-2], 512)], axis=-1)",
+        "np.concatenate([softmax(scaled_scores(queries, keys[..., i : i + 256, :])) "
+        "for i in range(0, keys.shape[-2], 256)], axis=-1)",
     ),
     "a table of 2048 positions": ("causal_mask", TRIANGLE, f"({TRIANGLE})[:2048, :2048]"),
     "no gradient when every key is blocked": (
@@ -73,15 +73,27 @@ def test_only_a_hidden_check_catches(grader, label):
     assert result.message.startswith("Failed hidden check")
 
 
-def test_a_causal_mask_filled_entry_by_entry_does_not_run_out_of_time(grader):
-    answer = """
+SLOW_BUT_RIGHT = {
+    "causal_mask": """
     def causal_mask(n, device=None):
         mask = torch.zeros(n, n, dtype=torch.bool, device=device)
         for i in range(n):
             for j in range(n):
                 mask[i, j] = j <= i
         return mask
-    """
-    assert (
-        grade_answers(grader, {"causal_mask": answer}).exercises["causal_mask"].status == "passed"
-    )
+    """,
+    "softmax": """
+    def softmax(x, axis=-1):
+        def weight(score, row):
+            return 1 / sum(math.exp(min(float(other) - float(score), 700)) for other in row)
+
+        weights = np.apply_along_axis(lambda row: [weight(s, row) for s in row], axis, x)
+        return weights.astype(x.dtype)
+    """,
+}
+
+
+@pytest.mark.parametrize("name", SLOW_BUT_RIGHT)
+def test_a_loop_over_every_pair_keeps_full_marks(grader, name):
+    results = grade_answers(grader, {name: SLOW_BUT_RIGHT[name]}).exercises
+    assert {result.status for result in results.values()} == {"passed"}

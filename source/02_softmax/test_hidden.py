@@ -6,7 +6,8 @@ import pytest
 from autograder.checking import exercise
 
 # Past the usual sizes of a block, and a multiple of none of them.
-LONG = 1031
+# No longer, since a correct answer may loop over every pair of entries.
+LONG = 261
 
 
 def default_axis(draw):

@@ -109,7 +109,7 @@ def test_tiled_heads(student):
     q[0, 0, -1], k[0, 1, 1] = 0, 0
     check(student.tiled_attention, q, k, v, 4, True, elsewhere=True)
     check(student.tiled_attention, k, q, -v, causal=True)
-    check(student.tiled_attention, q, k, v)
+    check(student.tiled_attention.between(k, q, -v, causal=True), q, k, v)
     check(student.tiled_attention, q[:1, :, :1], k[:1], v[:1], 1)
     check(student.tiled_attention, q[..., :3, :], k[..., :3, :], v[..., :3, :], 1, True)
 
