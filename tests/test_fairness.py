@@ -88,6 +88,21 @@ def test_an_error_in_a_working_prerequisite_shows_the_line_that_called_it():
     assert "line 2: return masked_softmax(q, 'no mask')" in message
 
 
+def test_a_diagnosis_does_not_depend_on_the_order_in_which_layers_are_made():
+    def with_biases(order):
+        source = f"""
+        class CrossAttention(nn.Module):
+            def __init__(self, d_model, d_k, d_v):
+                super().__init__()
+                for letter in {order!r}:
+                    width = d_v if letter == "v" else d_k
+                    self.add_module("w_" + letter, nn.Linear(d_model, width))
+        """
+        return check_locally("CrossAttention", source).diagnosis
+
+    assert "biases" in with_biases("qkv") and with_biases("vkq") == with_biases("qkv")
+
+
 def test_memorising_the_public_cases_earns_nothing(grader):
     exercise = COURSE.exercise("dot")
     namespace, table = solution_namespace(exercise.lesson), {}

@@ -31,6 +31,11 @@ WRONG = {
         "for i in range(0, keys.shape[-2], 256)], axis=-1)",
     ),
     "a table of 2048 positions": ("causal_mask", TRIANGLE, f"({TRIANGLE})[:2048, :2048]"),
+    "a fill just below the row's minimum": (
+        "masked_softmax",
+        "scores.masked_fill(~mask, -math.inf)",
+        "torch.where(mask, scores, scores.detach().amin(-1, keepdim=True) - 1e4)",
+    ),
     "no gradient when every key is blocked": (
         "masked_attention",
         "return weights @ v,",

@@ -150,7 +150,8 @@ def _build(cls: Any, request: Request, device: torch.device | None) -> nn.Module
 
 def _load_weights(module: nn.Module, weights: Mapping[str, torch.Tensor]) -> None:
     own = dict(module.named_parameters(remove_duplicate=False))
-    missing, extra = [n for n in weights if n not in own], [n for n in own if n not in weights]
+    # Sorted, so that a diagnosis does not depend on the order in which the layers were made.
+    missing, extra = [n for n in weights if n not in own], sorted(own.keys() - weights.keys())
     if missing:
         found = f" It has {_some(extra)} instead." if extra else ""
         raise _Refused("parameters", f"It has no parameter named {_some(missing)}.{found}")

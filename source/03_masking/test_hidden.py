@@ -190,6 +190,8 @@ def test_softmax_extreme(student):
     scores, mask = rows(student)
     scores[0, -1], scores[1, -1] = 3e38, 200
     scores[2] = torch.linspace(-3e38, -2e38, scores.shape[1], dtype=torch.float64)
+    # The one allowed score is the row's lowest, and no finite distance below it can be told apart.
+    scores[3], mask[3, 1:] = scores[2], False
     student.masked_softmax.check(scores, mask)
     student.masked_softmax.check(scores.double() * 1e260, mask)
 

@@ -49,7 +49,8 @@ def test_cross_empty_row(student):
 @exercise("CrossAttention")
 def test_cross_training(student):
     """training mode gives the same result"""
-    student.CrossAttention(4, 2, 3).options(train=True).check(*sentences(student, 2))
+    # Equal lengths with d_k != d_v, to tell a slip in the lengths from one in the widths.
+    student.CrossAttention(4, 2, 3).options(train=True).check(*sentences(student, 2, n_tgt=3))
 
 
 @exercise("CrossAttention")
