@@ -85,6 +85,10 @@ def _environment(home, token):
     settings.mkdir(parents=True, exist_ok=True)
     # Otherwise cells out of sight are not in the page.
     (settings / "tracker.jupyterlab-settings").write_text('{"windowingMode": "none"}')
+    # The tests save when they mean to. An autosave could race with closing a notebook.
+    manager = settings.with_name("docmanager-extension")
+    manager.mkdir(exist_ok=True)
+    (manager / "plugin.jupyterlab-settings").write_text('{"autosave": false}')
     config = {"LabApp": {"expose_app_in_browser": True}, "ServerApp": {"port_retries": 0}}
     (home / "jupyter_lab_config.json").write_text(json.dumps(config))
     folders = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")

@@ -98,6 +98,9 @@ def test_every_explorer_renders_and_follows_a_control(lab, work, lesson, request
                 # These check the other lessons, or look up words of the real model's French.
                 cell["source"] = ""
     lab.open(path.name)
+    # Only now: an autosave of a deleted notebook that is still open raises a dialog.
+    for earlier in lesson.earlier:
+        (work / f"{earlier.id}.ipynb").unlink(missing_ok=True)
     lab.do("notebook:run-all-cells")
     assert lab.errors() == []
     explorers = lab.panel.locator(".course-explorer")
@@ -112,4 +115,3 @@ def test_every_explorer_renders_and_follows_a_control(lab, work, lesson, request
             lab.settle()
         expect(explorer.locator("img")).not_to_have_attribute("src", address)
     assert lab.errors() == []
-    path.unlink()
