@@ -88,6 +88,11 @@ def _runs(
 class _OneDevice(TorchDispatchMode):
     """Plain meta tensors let some mixtures through, matmul among them."""
 
+    @classmethod
+    def _should_skip_dynamo(cls) -> bool:
+        # Otherwise torch wraps this mode in a guard that takes seconds to import.
+        return False
+
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         tensors = [t for _, t in wire.leaves((args, kwargs)) if isinstance(t, torch.Tensor)]
         devices = {tensor.device for tensor in tensors if tensor.ndim or tensor.is_meta}

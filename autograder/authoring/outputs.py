@@ -38,6 +38,8 @@ def run_notebook(lesson: Lesson, path: Path) -> Any:
         client = NotebookClient(notebook, timeout=CELL_SECONDS, allow_errors=True)
         client.coalesce_streams = True
         client.startup_timeout = 300
+        # It has nothing to save, and a kernel that holds torch takes a second to wind down.
+        client.shutdown_kernel = "immediate"
         client.km = client.create_kernel_manager()
         if os.name == "posix":
             # Sockets in a private folder: no port to race for when kernels start side by side.

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from autograder.cli.options import course_option, current_course, device_option
+from autograder.core.imports import load_torch
 
 if TYPE_CHECKING:
     from autograder.core.course import Lesson
@@ -31,6 +32,7 @@ def build(names: tuple[str, ...], run: bool) -> None:
     course = lessons[0].course
     sandbox = Sandbox([course.root], course.config.limits.memory_mb)
     try:
+        load_torch()
         from autograder.authoring.build import build as build_lesson
 
         for lesson in lessons:
@@ -67,6 +69,7 @@ def verify(
 
     With --device cuda or mps it runs the two gates that the device bears on, which need no Jupyter.
     """
+    load_torch()
     from autograder.authoring import verify as engine
     from autograder.checking.devices import choose_device
 

@@ -10,6 +10,7 @@ import click
 
 from autograder.cli.options import course_option, current_course, device_option
 from autograder.core.errors import CourseError
+from autograder.core.imports import load_torch
 
 if TYPE_CHECKING:
     from autograder.core.course import Course
@@ -155,6 +156,7 @@ def _runner(course: "Course", files: int, jobs: int | None, scheduler: str | Non
 @course_option
 def demo(out: Path, device: str) -> None:
     """Make a small sample class, grade it and show the results."""
+    load_torch()
     from autograder.authoring.demo import write_sample_class
     from autograder.core.files import write_atomic
 

@@ -1,6 +1,5 @@
 """Grading on this machine's cores. Each worker takes a new file as soon as it is free."""
 
-import gc
 import multiprocessing
 import os
 import signal
@@ -40,12 +39,6 @@ def _start_worker() -> None:
     Finalize(None, worker.shut_down, exitpriority=0)
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ[name] = "1"
-    # Importing torch makes a million objects that live for ever. Don't scan them again and again.
-    gc.disable()
-    import autograder.grading.submission  # noqa: F401
-
-    gc.freeze()
-    gc.enable()
 
 
 def run_locally(

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from autograder.core.course import find_course
 from autograder.core.errors import CourseError, Unreadable
+from autograder.core.imports import load_torch
 from autograder.core.notebook import parse_notebook
 
 if TYPE_CHECKING:
@@ -77,6 +78,7 @@ def grade_job(settings: Settings, job: Job) -> Verdict:
 
 def _grader(settings: Settings) -> "Grader":
     if not _current or _current[0][0] != settings:
+        load_torch()
         from autograder.grading.submission import Grader
 
         shut_down()

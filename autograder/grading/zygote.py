@@ -14,6 +14,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
 
+from autograder.core.imports import load_torch
 from autograder.grading import isolation
 
 FORK, END = b"F", b"E"
@@ -29,6 +30,7 @@ def main() -> None:
     load_filter = None if "seccomp" in without else isolation.syscall_filter()
     layers += ["seccomp"] if load_filter else []
 
+    load_torch()
     from autograder.grading import child
 
     child.warm_up()

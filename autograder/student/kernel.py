@@ -12,6 +12,7 @@ from typing import Any
 
 from autograder.core.course import COURSE_VARIABLE, Course, Exercise, Lesson, find_course
 from autograder.core.errors import CourseError
+from autograder.core.imports import load_torch
 from autograder.core.results import ExerciseResult
 from autograder.core.words import listing
 from autograder.student import carry, overview, unsaved
@@ -95,6 +96,7 @@ def progress() -> None:
         return
     namespace = sys._getframe(1).f_globals
     with _never_raising():
+        load_torch()
         from autograder.checking.local import check_lesson
 
         course = _course()
@@ -140,6 +142,7 @@ def _still_passes(exercise: Exercise, namespace: dict[str, Any]) -> bool:
 
 def _run(exercise: Exercise, namespace: dict[str, Any]) -> ExerciseResult:
     # Late, so that the commands that need no torch don't wait for it.
+    load_torch()
     from autograder.checking.local import check_exercise
 
     _passed_as.pop(exercise.name, None)

@@ -15,6 +15,7 @@ from typing import Any
 
 from autograder.core.course import Lesson, find_course
 from autograder.core.errors import CourseError, Unreadable
+from autograder.core.imports import load_torch
 from autograder.core.notebook import read_notebook
 from autograder.core.program import extract
 from autograder.core.results import ExerciseResult
@@ -104,6 +105,7 @@ def main() -> None:
     reporter = _Reporter()
     try:
         # Imported before the clock starts: it takes seconds, and none of them are the student's.
+        load_torch()
         import autograder.checking.local  # noqa: F401
 
         course = find_course()
