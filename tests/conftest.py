@@ -1,3 +1,4 @@
+import gc
 import os
 
 # Two test processes share two cores, and threads would only fight over them.
@@ -12,6 +13,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_collection_finish():
+    # The libraries that the tests import live to the end. Spare the collector scanning them.
+    gc.collect()
+    gc.freeze()
+
+
 @pytest.fixture(scope="session")
 def course():
     return COURSE
@@ -23,3 +30,10 @@ def grader():
 
     with Grader(COURSE, seed=1, device="cpu") as grader:
         yield grader
+
+
+@pytest.fixture
+def warm_sandbox(grader, monkeypatch):
+    """Lends one running sandbox to every grader in this process. Starting one takes seconds."""
+    monkeypatch.setattr(grader.sandbox, "close", lambda: None)
+    monkeypatch.setattr("autograder.grading.submission.Sandbox", lambda *_: grader.sandbox)

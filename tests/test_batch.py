@@ -27,7 +27,7 @@ FILE = f"{FIRST.id}.ipynb"
 WRONG = {"dot": "def dot(a, b):\n    return 0.0"}
 
 
-def test_a_second_run_grades_only_what_changed(tmp_path, capsys):
+def test_a_second_run_grades_only_what_changed(tmp_path, capsys, warm_sandbox):
     root, work, out = (
         copy_course(tmp_path / "c", FIRST.id, SECOND.id),
         tmp_path / "in",
@@ -76,7 +76,7 @@ def test_a_second_run_grades_only_what_changed(tmp_path, capsys):
     assert found["a", SECOND.id] == other_lesson
 
 
-def test_of_several_files_the_one_with_the_work_counts(tmp_path):
+def test_of_several_files_the_one_with_the_work_counts(tmp_path, warm_sandbox):
     folder = tmp_path / "in" / "a"
     save(folder / FILE, samples.notebook(FIRST, solved=False))
     save(folder / "x (1).ipynb", samples.notebook(FIRST))
@@ -132,7 +132,7 @@ def wait_for(condition, process):
     return time.monotonic()
 
 
-def test_twenty_kills_each_end_in_the_same_grades(tmp_path):
+def test_twenty_kills_each_end_in_the_same_grades(tmp_path, warm_sandbox):
     rng, catalogue = random.Random(0), load_catalogue(FIRST)
     save(tmp_path / "earlier" / "s0" / "x.ipynb", samples.notebook(SECOND, written="Marked."))
     grade_class(COURSE, tmp_path / "earlier", tmp_path / "base", jobs=1)

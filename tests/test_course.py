@@ -1,7 +1,10 @@
 """The gates on the real course. Lessons 6 to 9 are in a file of their own, to run alongside."""
 
+import re
+
 import pytest
 from engine import COURSE, run
+from student_work import command
 
 from autograder.authoring.outputs import stored_outputs
 from autograder.core.layout import DEMO_TAG
@@ -9,9 +12,17 @@ from autograder.core.notebook import read_notebook
 
 
 @pytest.mark.parametrize("lesson", COURSE.config.lessons[:5])
-def test_verify(lesson):
-    said = run("verify", lesson, "--course", COURSE.root)
-    assert said.count("✓") == 10 and "Not run" not in said
+def test_verify(lesson, warm_sandbox):
+    done = command("verify", lesson, "--course", COURSE.root)
+    assert (done.exit_code, done.output.count("✓")) == (0, 10), done.output
+
+
+def test_lessons_verified_side_by_side_are_reported_in_order_and_added_up():
+    first, second = COURSE.lessons[:2]
+    said = run("verify", first.id, second.id, "--only=blank", "--jobs=2", "--course", COURSE.root)
+    counts = [len(first.exercises), len(second.exercises)]
+    assert re.findall(r"blank +(\d+) exercises", said) == list(map(str, [*counts, sum(counts)]))
+    assert said.index(first.id) < said.index(second.id) < said.index("All 2 lessons")
 
 
 @pytest.mark.parametrize("lesson", COURSE.lessons, ids=COURSE.config.lessons)

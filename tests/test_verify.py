@@ -129,7 +129,7 @@ BREAKAGES = [
 
 
 @pytest.mark.parametrize(("gate", "file", "old", "new", "expected"), BREAKAGES)
-def test_a_gate_fails_when_it_should(tiny, gate, file, old, new, expected):
+def test_a_gate_fails_when_it_should(tiny, warm_sandbox, gate, file, old, new, expected):
     edit(tiny, file, old, new)
     code, said = command(tiny, "verify", "--only", gate)
     assert code == 1 and f"✗ {gate}" in said and expected in said, said
