@@ -89,6 +89,34 @@ def test_of_several_files_the_one_with_the_work_counts(tmp_path, warm_sandbox):
     assert (b.student, b.status, b.score) == ("b", "unreadable", None)
 
 
+def cut_short(lesson):
+    return json.dumps(samples.notebook(lesson))[:-40]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "row"),
+    [
+        ("hw.ipynb", "", "unreadable"),
+        (FILE, cut_short(SECOND), "unreadable"),
+        ("other.ipynb", cut_short(FIRST), None),
+        (FILE, {"cells": []}, None),
+    ],
+    ids=["last week's name", "misnamed", "last week's lesson", "no lesson"],
+)
+def test_a_damaged_file_costs_no_grade_outside_the_assignment(
+    tmp_path, warm_sandbox, name, content, row
+):
+    out = tmp_path / "out"
+    save(tmp_path / "first" / "a" / "hw.ipynb", samples.notebook(FIRST))
+    grade_class(COURSE, tmp_path / "first", out, jobs=1)
+    before = rows(out)["a", FIRST.id]
+    save(tmp_path / "second" / "a" / name, content)
+    save(tmp_path / "second" / "b" / "hw.ipynb", samples.notebook(SECOND))
+    grade_class(COURSE, tmp_path / "second", out, jobs=1, lessons=(SECOND.id,))
+    assert rows(out)["a", FIRST.id] == before
+    assert rows(out).get(("a", SECOND.id), {}).get("status") == row
+
+
 def test_a_second_run_is_refused_while_the_first_is_going(tmp_path):
     save(tmp_path / "in" / "a" / FILE, samples.notebook(FIRST))
     with locked(tmp_path / "out"):

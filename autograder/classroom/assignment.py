@@ -4,14 +4,11 @@
 week's lesson, improved after its due date, and the first few lines of next week's.
 """
 
-from contextlib import suppress
-
 from autograder.classroom.intake import Intake
 from autograder.classroom.text import some
 from autograder.core.course import Course, Lesson
-from autograder.core.errors import CourseError, Unreadable
-from autograder.core.notebook import parse_notebook, read_bytes
-from autograder.core.program import identify
+from autograder.core.errors import CourseError
+from autograder.core.recognition import open_file, recognise
 from autograder.core.results import HandIn
 
 
@@ -33,8 +30,5 @@ def only(lessons: list[Lesson], intake: Intake, course: Course) -> Intake:
 
 
 def _lesson(course: Course, file: HandIn) -> Lesson | None:
-    if file.problem is None:
-        with suppress(Unreadable):
-            return identify(course, parse_notebook(read_bytes(file.path), file.file))
-    named = [lesson for lesson in course.lessons if lesson.id in file.file]
-    return max(named, key=lambda lesson: file.file.rfind(lesson.id), default=None)
+    id, _ = recognise(course, file, open_file(file))
+    return course.lesson(id) if id else None

@@ -103,7 +103,7 @@ def grade_class(
                 intake = only(wanted, intake, course)
             secrets = (str(submissions.resolve()), str(out.resolve()))
             settings = Settings(str(course.root), class_seed(out, seed), device, secrets)
-            batch = Batch(course, out, intake.files, settings)
+            batch = Batch(course, out, intake.files, settings, [lesson.id for lesson in wanted])
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
         with scores.progress(len(batch.pending)) as advance:

@@ -7,7 +7,7 @@ end, and only then is the journal removed.
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -41,12 +41,19 @@ def _slot(row: Row) -> tuple[str, str, str]:
 class Batch:
     """Construct it to learn what is `pending`, then `run` it."""
 
-    def __init__(self, course: Course, out: Path, files: list[HandIn], settings: Settings) -> None:
+    def __init__(
+        self,
+        course: Course,
+        out: Path,
+        files: list[HandIn],
+        settings: Settings,
+        assigned: Collection[str] = (),
+    ) -> None:
         self.course, self.out, self.settings = course, out, settings
         exists = (out / "results.json").exists()
         self.earlier = read_results(out) if exists else Results()
         self.before = {_slot(row): row for row in self.earlier.submissions}
-        chosen = select(course, out, files, self.earlier.submissions)
+        chosen = select(course, out, files, self.earlier.submissions, assigned)
         self.rows = {_slot(row): row for row in chosen}
         self.warnings: list[str] = []
         self._add_outdated({row.lesson for row in chosen})

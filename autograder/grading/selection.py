@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -11,10 +11,9 @@ from autograder.core.course import Course
 from autograder.core.errors import Unreadable
 from autograder.core.files import write_atomic
 from autograder.core.notebook import parse_notebook, read_bytes
-from autograder.core.program import extract, identify
+from autograder.core.program import extract
+from autograder.core.recognition import NO_LESSON, is_script, open_file, recognise
 from autograder.core.results import HandIn, Row, kept_file
-
-_NO_LESSON = "The file belongs to no lesson of this course. Hand in the lesson's own notebook."
 
 
 @dataclass
@@ -25,8 +24,17 @@ class _Candidate:
     problem: str | None
 
 
-def select(course: Course, out: Path, files: Iterable[HandIn], earlier: list[Row]) -> list[Row]:
-    """A readable file's row says `grader_error` until it is graded. Each file is kept in `out`."""
+def select(
+    course: Course,
+    out: Path,
+    files: Iterable[HandIn],
+    earlier: list[Row],
+    assigned: Collection[str] = (),
+) -> list[Row]:
+    """A readable file's row says `grader_error` until it is graded. Each file is kept in `out`.
+
+    With `assigned` lessons, a damaged file does not replace last week's file of the same name.
+    """
     known = {row.sha256: row.lesson for row in earlier if row.status == "graded"}
     known = {sha: lesson for sha, lesson in known.items() if lesson in course.config.lessons}
     by_student: dict[str, list[_Candidate]] = defaultdict(list)
@@ -34,54 +42,30 @@ def select(course: Course, out: Path, files: Iterable[HandIn], earlier: list[Row
         by_student[hand_in.student].append(_open(course, out, hand_in, known))
     everything = [candidate for group in by_student.values() for candidate in group]
     lessons = {c.lesson for c in everything if c.problem is None}
-    before = {(row.student, row.file): row.lesson for row in earlier}
+    open_to = assigned or course.config.lessons
+    before = {(row.student, row.file): row.lesson for row in earlier if row.lesson in open_to}
     for candidate in everything:
-        if candidate.lesson is None and candidate.problem != _NO_LESSON:
+        if candidate.lesson is None and candidate.problem != NO_LESSON:
             # A damaged resubmission must replace the earlier score, not sit unnoticed beside it.
             same_name = before.get((candidate.hand_in.student, candidate.hand_in.file))
             only = next(iter(lessons)) if len(lessons) == 1 else None
-            candidate.lesson = same_name if same_name in course.config.lessons else only
+            candidate.lesson = same_name or only
     return [row for group in by_student.values() for row in _rows(course, group)]
 
 
 def _open(course: Course, out: Path, hand_in: HandIn, known: dict[str, str | None]) -> _Candidate:
-    data, lesson, problem = b"", None, hand_in.problem
-    try:
-        data = b"" if problem else read_bytes(hand_in.path)
-    except Unreadable as error:
-        problem = str(error)
-    sha256 = hashlib.sha256(data).hexdigest()
-    if not problem and not (lesson := known.get(sha256)):
-        try:
-            found = identify(course, parse_notebook(data, hand_in.file))
-            lesson, problem = (found.id, None) if found else (None, _NO_LESSON)
-        except Unreadable as error:
-            problem = str(error)
-    if problem and not _is_script(hand_in):
-        lesson = _guess(course, hand_in.file, data)
+    opened = open_file(hand_in)
+    sha256 = hashlib.sha256(opened.data).hexdigest()
     if not kept_file(out, sha256).exists():
-        write_atomic(kept_file(out, sha256), data)
-    return _Candidate(hand_in, sha256, lesson, problem)
-
-
-def _is_script(hand_in: HandIn) -> bool:
-    return hand_in.file.lower().endswith(".py")
-
-
-def _guess(course: Course, file: str, data: bytes) -> str | None:
-    """The lesson of a file that can't be read, from what is left of it or else from its name."""
-
-    def evidence(id: str) -> tuple[int, int]:
-        names = course.lesson(id).exercises
-        return sum(f'"answer-{name}"'.encode() in data for name in names), file.rfind(id) + 1
-
-    best = max(course.config.lessons, key=evidence)
-    return best if any(evidence(best)) else None
+        write_atomic(kept_file(out, sha256), opened.data)
+    if not opened.problem and (lesson := known.get(sha256)):
+        return _Candidate(hand_in, sha256, lesson, None)
+    return _Candidate(hand_in, sha256, *recognise(course, hand_in, opened))
 
 
 def _rows(course: Course, files: list[_Candidate]) -> list[Row]:
-    strays = [c for c in files if c.problem and (_is_script(c.hand_in) or c.problem == _NO_LESSON)]
-    strays = [c for c in strays if c.lesson is None or _is_script(c.hand_in)]
+    strays = [c for c in files if c.problem and (is_script(c.hand_in) or c.problem == NO_LESSON)]
+    strays = [c for c in strays if c.lesson is None or is_script(c.hand_in)]
     if len(strays) == len(files):
         strays = files[1:]
     groups: dict[tuple[str | None, str], list[_Candidate]] = defaultdict(list)
@@ -89,7 +73,7 @@ def _rows(course: Course, files: list[_Candidate]) -> list[Row]:
         if candidate not in strays:
             key = candidate.lesson, "" if candidate.lesson else candidate.hand_in.file
             groups[key].append(candidate)
-    ignored = [c.hand_in.file for c in strays if not _is_script(c.hand_in)][:5]
+    ignored = [c.hand_in.file for c in strays if not is_script(c.hand_in)][:5]
     notes = [f"{file} belongs to no lesson, and was not graded." for file in ignored]
     return [_row(course, group, notes) for group in groups.values()]
 
@@ -136,7 +120,7 @@ def _rank(course: Course, candidate: _Candidate) -> tuple[object, ...]:
         answers != 0,
         hand_in.attempt,
         answers,
-        not _is_script(hand_in),
+        not is_script(hand_in),
         -len(hand_in.file),
         hand_in.file,
     )
