@@ -16,7 +16,7 @@ test: lint  ## everything that CI runs
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
+	$(BIN)/mypy --num-workers 2
 	$(BIN)/lint-imports
 
 build: $(INSTALLED)  ## regenerate lessons/ and solutions/

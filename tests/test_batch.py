@@ -1,16 +1,17 @@
 """Grading again, being killed, and running twice at once."""
 
 import json
+import multiprocessing
 import random
 import shutil
+import signal
 import sqlite3
-import subprocess
 import time
 from contextlib import closing, suppress
 
 import psutil
 import pytest
-from engine import COMMAND, COURSE, copy_course, rows, run, save
+from engine import COURSE, copy_course, rows, run, save
 
 from autograder.authoring import samples
 from autograder.authoring.catalogue import load_catalogue
@@ -155,8 +156,8 @@ def grades(out):
 
 
 def wait_for(condition, process):
-    while not condition() and process.poll() is None:
-        time.sleep(0.001)
+    while not condition() and process.is_alive():
+        time.sleep(0.003)
     return time.monotonic()
 
 
@@ -169,11 +170,15 @@ def test_twenty_kills_each_end_in_the_same_grades(tmp_path, warm_sandbox):
     for n in range(6):
         save(tmp_path / "in" / f"s{n}" / FILE, mixed_notebook(FIRST, catalogue, rng))
 
+    # Each run starts with its imports done, since a kill during those could damage nothing.
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["autograder.grading.submission", "autograder.classroom.record"])
+
     def start(name):
         """The run, and for each of its phases a test of whether it has begun."""
         out = shutil.copytree(tmp_path / "base", tmp_path / name)
-        command = [*COMMAND, "grade", tmp_path / "in", "--out", out, "--jobs", "1"]
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        process = context.Process(target=grade_class, args=(COURSE, tmp_path / "in", out, None, 1))
+        process.start()
         journal, results = out / "journal.jsonl", out / "results.json"
         size = results.stat().st_size
 
@@ -190,7 +195,7 @@ def test_twenty_kills_each_end_in_the_same_grades(tmp_path, warm_sandbox):
     out, process, phases = start("undisturbed")
     began = [wait_for(phase, process) for phase in phases]
     expected = grades(out)
-    assert process.returncode == 0 and 1.5 in [line[3] for line in expected[2]]
+    assert process.exitcode == 0 and 1.5 in [line[3] for line in expected[2]]
 
     kills, attempts = 0, 0
     while kills < 20:
@@ -199,9 +204,11 @@ def test_twenty_kills_each_end_in_the_same_grades(tmp_path, warm_sandbox):
         out, process, phases = start(f"run-{attempts}")
         wait_for(phases[phase], process)
         time.sleep(rng.random() * (began[phase + 1] - began[phase]) * 0.8)
-        children = psutil.Process(process.pid).children(True) if process.poll() is None else []
+        children = psutil.Process(process.pid).children(True) if process.is_alive() else []
         process.kill()
-        kills += process.wait() != 0
+        process.join()
+        kills += process.exitcode == -signal.SIGKILL
+        assert process.exitcode in (0, -signal.SIGKILL)
         assert attempts < 60
         assert not [p for p in psutil.wait_procs(children, timeout=20)[1] if p.status() != "zombie"]
         grade_class(COURSE, tmp_path / "in", out, jobs=1)
