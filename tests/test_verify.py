@@ -5,11 +5,13 @@ import shutil
 import subprocess
 import sys
 import textwrap
+from unittest import mock
 
 import pytest
 from click.testing import CliRunner
 from engine import ROOT, copy_course, save
 
+from autograder.authoring import record
 from autograder.cli import cli
 
 CHECK = '''
@@ -87,7 +89,7 @@ def edit(folder, name, old, new):
     path.write_text(path.read_text().replace(old, new))
 
 
-def test_a_sound_course_passes_every_gate(built):
+def test_a_sound_course_passes_every_gate(built, warm_sandbox):
     code, said = command(built, "verify", "--thorough")
     assert (code, said.count("✓")) == (0, 12), said
 
@@ -135,6 +137,17 @@ def test_a_gate_fails_when_it_should(tiny, warm_sandbox, gate, file, old, new, e
     assert code == 1 and f"✗ {gate}" in said and expected in said, said
 
 
+def test_a_mistake_is_run_once_and_still_outdates_the_record(tiny, warm_sandbox, monkeypatch):
+    run = mock.Mock(wraps=record.backend_for)
+    monkeypatch.setattr(record, "backend_for", run)
+    gates = ["verify", "--only", "current", "--only", "mistakes"]
+    code, said = command(tiny, *gates)
+    assert code == 0 and said.index("✓ current") < said.index("✓ mistakes"), said
+    assert [call.args[2] for call in run.call_args_list] == [{}]
+    edit(tiny, "source/*/mistakes.py", '"+": "*"', '"+": "-"')
+    assert "public.json is out of date" in command(tiny, *gates)[1]
+
+
 def test_the_device_gates_run_on_a_host_without_jupyter(built):
     absent = ["nbgrader", "nbformat", "nbclient", "jupytext", "IPython", "ipywidgets", "matplotlib"]
     code = f"import sys; sys.modules.update(dict.fromkeys({absent}))\n"
@@ -144,7 +157,7 @@ def test_the_device_gates_run_on_a_host_without_jupyter(built):
     assert (done.returncode, done.stdout.decode().count("✓")) == (0, 2), done.stderr.decode()
 
 
-def test_the_authors_guide_adds_an_exercise_in_one_folder(tmp_path):
+def test_the_authors_guide_adds_an_exercise_in_one_folder(tmp_path, warm_sandbox):
     folder = copy_course(tmp_path, "01_dot_product")
     guide = (ROOT / "docs" / "authors.md").read_text().split("## Add an exercise")[1]
     steps = re.findall(r"^\d\. In (.*?)```\w+\n(.*?)   ```", guide.split("\n## ")[0], re.S | re.M)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from autograder.authoring.catalogue import Catalogue, load_catalogue
-from autograder.authoring.record import backend_for
+from autograder.authoring.record import Signatures, backend_for
 from autograder.authoring.samples import parsed
 from autograder.checking.local import public_suite
 from autograder.checking.suite import Suite, rules_for, run_check
@@ -30,6 +30,8 @@ class Finding:
 class Bench:
     lesson: Lesson
     grader: Grader
+    # What `mistakes` has seen on the public checks, which spares `current` the same runs.
+    signatures: Signatures = field(default_factory=dict)
 
     @cached_property
     def catalogue(self) -> Catalogue:

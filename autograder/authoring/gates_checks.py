@@ -4,6 +4,7 @@ from autograder.authoring.gate import Bench, Finding
 from autograder.authoring.mutants import mutants as mutants_of
 from autograder.authoring.samples import solution_code
 from autograder.checking import wire
+from autograder.checking.diagnosis import signature
 from autograder.checking.local import LocalBackend
 from autograder.checking.messages import explain
 from autograder.checking.protocol import Rules
@@ -48,7 +49,10 @@ def mistakes(bench: Bench) -> Finding:
     """Each mistake costs points in its own exercise alone, and is diagnosed as itself."""
     finding = Finding()
     for mistake in bench.catalogue.mistakes:
-        graded = bench.grade({mistake.exercise: mistake.source(bench.lesson)})
+        source = mistake.source(bench.lesson)
+        graded = bench.grade({mistake.exercise: source})
+        if list(graded.public) == [mistake.exercise]:
+            bench.signatures[mistake.exercise, source] = signature(graded.public[mistake.exercise])
         own = graded.exercises.pop(mistake.exercise)
         caught = own.status == "failed" and not own.message.startswith("Failed hidden check")
         id = bench.catalogue.reported_id(mistake)

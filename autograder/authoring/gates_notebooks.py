@@ -24,7 +24,11 @@ def current(bench: Bench) -> Finding:
     lesson, finding = bench.lesson, Finding()
     files = notebook_files(lesson)
     if not any(differs(path, text) for path, text in files.items()):
-        files[record_path(lesson)], finding.problems = render_record(lesson, bench.grader.sandbox)
+        path, sandbox = record_path(lesson), bench.grader.sandbox
+        files[path], finding.problems = render_record(lesson, sandbox, bench.signatures)
+        if bench.signatures and differs(path, files[path]):
+            # Those were judged against the old record, so only a run as `build` makes it can tell.
+            files[path], finding.problems = render_record(lesson, sandbox)
     finding.count("files", len(files))
     finding.problems += [
         f"{path.relative_to(lesson.course.root)} is out of date. Run `attention-course build`."

@@ -6,7 +6,7 @@ from typing import Any
 
 from autograder.authoring.catalogue import load_catalogue
 from autograder.authoring.samples import parsed
-from autograder.checking.diagnosis import same_mark, signature
+from autograder.checking.diagnosis import Signature, same_mark, signature
 from autograder.checking.messages import explain
 from autograder.checking.oracle import Expected, Reference, Shapes, record_path, to_json
 from autograder.checking.suite import Suite
@@ -15,6 +15,9 @@ from autograder.core.errors import CourseError
 from autograder.core.program import extract
 from autograder.grading.remote import RemoteBackend
 from autograder.grading.sandbox import Sandbox
+
+# By exercise and the source of a wrong answer to it.
+Signatures = dict[tuple[str, str], Signature]
 
 
 class _Recorder(Reference):
@@ -39,8 +42,13 @@ def backend_for(sandbox: Sandbox, lesson: Lesson, answers: dict[str, str]) -> Re
     return RemoteBackend(sandbox, lesson, extract(lesson, parsed(lesson, answers)))
 
 
-def render_record(lesson: Lesson, sandbox: Sandbox) -> tuple[str, list[str]]:
-    """The text of public.json, and whatever kept it from being complete."""
+def render_record(
+    lesson: Lesson, sandbox: Sandbox, known: Signatures | None = None
+) -> tuple[str, list[str]]:
+    """The text of public.json, and whatever kept it from being complete.
+
+    Mistakes whose signatures are `known` are not run again.
+    """
     recorder, warnings = _Recorder(lesson), []
     suite = Suite(lesson, recorder)
     with backend_for(sandbox, lesson, {}) as backend:
@@ -57,8 +65,9 @@ def render_record(lesson: Lesson, sandbox: Sandbox) -> tuple[str, list[str]]:
         except CourseError as error:
             warnings.append(str(error))
             continue
-        with backend_for(sandbox, lesson, {mistake.exercise: source}) as backend:
-            seen = signature(suite.judge(lesson.exercises[mistake.exercise], backend, []))
+        if (seen := (known or {}).get((mistake.exercise, source))) is None:
+            with backend_for(sandbox, lesson, {mistake.exercise: source}) as backend:
+                seen = signature(suite.judge(lesson.exercises[mistake.exercise], backend, []))
         entry = {"id": catalogue.reported_id(mistake), "diagnosis": mistake.diagnosis}
         facts = {"any_error": mistake.any_error, "signature": seen}
         mistakes[mistake.exercise].append(entry | facts)

@@ -58,12 +58,13 @@ def verify_lesson(
     findings = {}
     with Grader(course, seed, device) as grader:
         bench = Bench(course.lesson(id), grader)
-        for name in gates:
+        # `current` goes last, to reuse what `mistakes` has run.
+        for name in sorted(gates, key=lambda name: name == "current"):
             try:
                 findings[name] = GATES[name](bench)
             except (CourseError, OSError) as error:
                 findings[name] = Finding(problems=[str(error)])
-    return findings
+    return {name: findings[name] for name in gates}
 
 
 def verify(

@@ -28,6 +28,8 @@ class Graded:
     exercises: dict[str, ExerciseResult] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     blank: bool = False
+    # For each exercise that was diagnosed: what the public checks found.
+    public: dict[str, Verdict] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def score(self) -> float:
@@ -74,6 +76,7 @@ class Grader:
         suite = self.suite(lesson)
         results: dict[str, ExerciseResult] = {}
         failed: list[_Failed] = []
+        public: dict[str, Verdict] = {}
         with RemoteBackend(self.sandbox, lesson, program) as backend:
             for name, exercise in lesson.exercises.items():
                 failing = [n for n, result in results.items() if result.status != "passed"]
@@ -89,12 +92,13 @@ class Grader:
             # Public failures are shown in full, so they come from a child that has seen no secret.
             backend.forget()
             for verdict, failing in failed:
-                results[verdict.exercise.name] = _diagnosed(verdict, failing, backend)
+                name = verdict.exercise.name
+                public[name], results[name] = _diagnosed(verdict, failing, backend)
         blank = all(result.status == "not_started" for result in results.values())
         notes = program.notes + backend.notes
         if blank:
             notes.append("The notebook is blank: no exercise has been started.")
-        return Graded(results, notes, blank), failed
+        return Graded(results, notes, blank, public), failed
 
     def _fails_otherwise(self, lesson: Lesson, lean: Program, failed: list[_Failed]) -> bool:
         """A cheap look for interference: does any first failure change without the scratch code?"""
@@ -110,10 +114,12 @@ class Grader:
             )
 
 
-def _diagnosed(hidden: Verdict, failing: list[str], backend: RemoteBackend) -> ExerciseResult:
+def _diagnosed(
+    hidden: Verdict, failing: list[str], backend: RemoteBackend
+) -> tuple[Verdict, ExerciseResult]:
     suite, record = public_suite(hidden.exercise.lesson)
-    public = public_result(suite.judge(hidden.exercise, backend, failing), record, failing)
-    return graded_result(hidden, public, backend.own_line)
+    public = suite.judge(hidden.exercise, backend, failing)
+    return public, graded_result(hidden, public_result(public, record, failing), backend.own_line)
 
 
 def _explain_undefined(
