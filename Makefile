@@ -10,8 +10,9 @@ start: $(INSTALLED)  ## copy the lessons to my-work/ and open JupyterLab
 demo: $(INSTALLED)  ## grade a sample class
 	$(BIN)/attention-course demo
 
+# Three workers keep two cores busy, since tests often wait for a kernel, a browser or a sandbox.
 test: lint  ## everything that CI runs
-	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
+	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -11,6 +11,8 @@ from autograder.core.course import Course
 
 ROOT = Path(__file__).resolve().parent.parent
 COURSE = Course(ROOT)
+# Their notebooks train for minutes.
+TRAINING = ["06_transformer", "07_recurrent_attention"]
 COMMAND = [sys.executable, "-m", "autograder"]
 
 

@@ -1,9 +1,9 @@
-"""The gates on the real course. Lessons 6 to 9 are in a file of their own, to run alongside."""
+"""The gates on the real course. Lessons that train have a file of their own, to run alongside."""
 
 import re
 
 import pytest
-from engine import COURSE, run
+from engine import COURSE, TRAINING, run
 from student_work import command
 
 from autograder.authoring.outputs import stored_outputs
@@ -11,7 +11,7 @@ from autograder.core.layout import DEMO_TAG
 from autograder.core.notebook import read_notebook
 
 
-@pytest.mark.parametrize("lesson", COURSE.config.lessons[:5])
+@pytest.mark.parametrize("lesson", [id for id in COURSE.config.lessons if id not in TRAINING])
 def test_verify(lesson, warm_sandbox):
     done = command("verify", lesson, "--course", COURSE.root)
     assert (done.exit_code, done.output.count("✓")) == (0, 10), done.output

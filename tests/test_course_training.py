@@ -1,10 +1,11 @@
-"""The gates on the lessons that train and translate."""
+"""The gates on the lessons that train for minutes."""
 
 import pytest
-from student_work import COURSE, command
+from engine import COURSE, TRAINING
+from student_work import command
 
 
-@pytest.mark.parametrize("lesson", COURSE.config.lessons[5:])
+@pytest.mark.parametrize("lesson", TRAINING)
 def test_verify(lesson, warm_sandbox):
     done = command("verify", lesson, "--course", COURSE.root)
     assert (done.exit_code, done.output.count("✓")) == (0, 10), done.output
